@@ -1,0 +1,30 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+/** Every bound of the product. The engine reads these, so lowering one changes how stored runs replay. */
+export const limits = {
+  planBytes: 16 * MiB,
+  nestingDepth: 64,
+  stepsInFile: 20_000,
+  instancesInRun: 100_000,
+  subPlanDepth: 8,
+  outputBytes: 16 * MiB,
+  runValueBytes: 256 * MiB,
+  expressionCharacters: 10_000,
+  expressionOperations: 1_000_000,
+  /** PostgreSQL holds workflow ids of 255 characters, and a child workflow's id adds to the run's. */
+  runIdCharacters: 200,
+  /** Temporal's timers and timeouts overflow at 292 years. */
+  durationMs: 100 * 365 * 24 * 3600 * 1000,
+  errorMessageCharacters: 8 * KiB,
+  /** A longer delay between attempts is a timer of the engine, which holds no slot and yields to a pause or an abort. */
+  temporalRetryDelayMs: 1000,
+  /** Temporal terminates a run whose workflow task completes with more than 4 MiB. */
+  taskBytes: 2 * MiB,
+  /** Temporal allows a workflow 2,000 pending activities. */
+  callsInFlight: 1000,
+  eventsInPage: 2000,
+  requestsInWatch: 50,
+  /** Open requests stand in the memo, where listing finds them, up to this size. */
+  memoRequestBytes: 8 * KiB,
+} as const;

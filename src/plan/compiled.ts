@@ -1,0 +1,98 @@
+/** A checked plan in the form that the engine runs. Histories hold it, so a field may be added and never changed. */
+import type { Effect, Json, JsonObject, JudgeAction, RetryRule } from '../protocol.js';
+
+export type OnFailure = 'stop' | 'continue' | 'replan' | 'escalate';
+
+export interface Goal {
+  description: string;
+  success_criteria: { description: string; check?: string }[];
+  constraints: string[];
+}
+
+export interface Rule {
+  id: string;
+  when: string;
+  action: JudgeAction;
+  feedback?: string;
+  priority: number;
+}
+
+export type Action =
+  | { kind: 'tool'; tool: string }
+  | { kind: 'llm'; prompt: string; system?: string; model?: string; schema?: JsonObject }
+  | { kind: 'code'; language: 'python' | 'javascript'; source: string }
+  | { kind: 'plan'; name: string }
+  | { kind: 'plan'; inline: CompiledPlan }
+  | { kind: 'plan'; goal: Goal }
+  | { kind: 'task'; text: string }
+  /** As written, since it may hold an expression. */
+  | { kind: 'wait'; duration: string | number };
+
+/** A field that the plan leaves out is absent here too, which keeps large plans small. */
+export interface CompiledStep {
+  id: string;
+  description?: string;
+  action: Action;
+  args?: JsonObject;
+  /** Those it lists and those its expressions read, each once. */
+  needs: string[];
+  runIf?: 'any' | 'always';
+  when?: string;
+  forEach?: {
+    /** An expression, or a literal list whose strings may hold expressions. */
+    list: string | Json[];
+    concurrency?: number;
+    tolerate?: { count: number } | { percent: number };
+    batch?: number;
+  };
+  approval?: { message?: string; when?: string; timeoutMs?: number; onTimeout: 'reject' | 'abort' };
+  retry?: RetryRule;
+  until?: { when: string; everyMs: number; timeoutMs: number };
+  timeoutMs?: number;
+  effect?: Effect;
+  /** A JSON Schema; a list of keys is turned into one. */
+  expect?: JsonObject;
+  judge?: { rules: Rule[]; criteria?: string };
+  onFailure?: OnFailure;
+  optional?: true;
+  undo?: { tool: string; args: JsonObject; alsoFailed: boolean };
+  estimateMs?: number;
+  /** Changes with any field but `description`, `metadata` and `estimate`. */
+  digest: string;
+  /** Changes only with the action, `args` and `for_each`. */
+  callDigest: string;
+}
+
+export interface CompiledPlan {
+  id: string;
+  goal: Goal | null;
+  /** Defaults; null where the caller must give a value. */
+  inputs: JsonObject;
+  order: 'listed' | 'graph';
+  steps: CompiledStep[];
+  output: Json;
+  /** Changes with the inputs, the order, the output and any step's digest. */
+  digest: string;
+}
+
+/** The fields that only a run's own plan sets, with their defaults filled in. */
+export interface Settings {
+  concurrency: number;
+  onFailure: OnFailure;
+  rollback: boolean;
+  judge: { rules: Rule[]; llm: boolean };
+  budget: { tokens?: number; costUsd?: number; durationMs?: number; replans: number };
+  externalPlanner: boolean;
+  rolling: { window: number; maxRounds: number } | null;
+}
+
+export interface CheckedPlan {
+  /** The plan in the native format, as `convert` and the `plan` query give it. */
+  source: JsonObject;
+  root: CompiledPlan;
+  settings: Settings;
+  /** Every named plan that it reaches. */
+  named: Record<string, { source: JsonObject; plan: CompiledPlan }>;
+  /** Every tool that a step or an undo names, at any depth. */
+  tools: string[];
+}

@@ -1,0 +1,5 @@
+/** The names and shapes that cross Temporal. Histories hold them, so a field may be added and never changed. */
+export * from './protocol/calls.js';
+export * from './protocol/json.js';
+export * from './protocol/messages.js';
+export * from './protocol/report.js';

@@ -1,0 +1,34 @@
+import type { Json, JsonObject } from './json.js';
+import type { StepError } from './report.js';
+
+export type Effect = 'read' | 'idempotent' | 'write';
+
+/** A string of the arguments that the worker rebuilds with secrets in it. Only a plan's own text gives one. */
+export interface SecretSlot {
+  path: (string | number)[];
+  parts: (string | { secret: string })[];
+}
+
+export interface RetryRule {
+  attempts: number;
+  delayMs: number;
+  backoff: number;
+  maxDelayMs: number;
+  on?: string[];
+}
+
+export interface CallError extends StepError {
+  retryable?: boolean;
+  retryAfterMs?: number;
+}
+
+/** What came of calling a tool once. */
+export type Outcome =
+  | { kind: 'returned'; output: Json; undo?: { tool: string; args: JsonObject } }
+  /** The tool did its work, and what it gave back cannot be used. */
+  | { kind: 'unusable'; error: CallError; output: Json; undo?: { tool: string; args: JsonObject } }
+  | { kind: 'threw'; error: CallError; undo?: { tool: string; args: JsonObject } }
+  /** The tool was not called: its arguments, its name or the policy stood in the way. */
+  | { kind: 'refused'; error: CallError }
+  /** The call began and nobody saw it end. After its own timeout it may still be alive. */
+  | { kind: 'cut_off'; error: CallError; mayBeAlive: boolean };

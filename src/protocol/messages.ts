@@ -1,0 +1,81 @@
+import type { Json, JsonObject } from './json.js';
+import type { Diagnostic, Progress, Request, RunEvent, RunStatus } from './report.js';
+
+export const workflowType = 'runPlan';
+export const searchAttributeNames = { planId: 'PlanId', status: 'PlanStatus' } as const;
+
+/** The argument of `runPlan`. */
+export interface RunInput {
+  /** A plan, or the name of one in the config's `plans` folder. */
+  plan?: Json;
+  inputs?: JsonObject;
+}
+
+/** The failure type of an execution whose plan was refused. No step ran in it, and it is not a run. */
+export const refusedFailureType = 'refused';
+
+/** The details of that failure. */
+export interface Refusal {
+  diagnostics: Diagnostic[];
+}
+
+/** What every signal may carry. A token is echoed in the report's decisions, and counts once however often it is sent. */
+export interface Sender {
+  by?: string;
+  reason?: string;
+  token?: string;
+}
+
+export type DecisionName = 'approve' | 'modify' | 'reject' | 'abort' | 'complete' | 'fail' | 'retry' | 'replan';
+
+export interface Decision extends Sender {
+  request_id?: string;
+  /** A step's id, or a request's. */
+  step_id?: string;
+  decision: DecisionName;
+  args?: JsonObject;
+  prompt?: string;
+  output?: Json;
+}
+
+export interface Receipt {
+  accepted: boolean;
+  /** Why it was refused. */
+  reason: string | null;
+  diagnostics?: Diagnostic[];
+}
+
+/** The answer of the `watch` query, whose cost does not grow with the plan. */
+export interface Watch {
+  status: RunStatus;
+  /** False until the worker has checked the plan. */
+  prepared: boolean;
+  progress: Progress;
+  /** The oldest open requests, and how many are open in all. */
+  requests: Request[];
+  open_requests: number;
+  /** One page of the events whose `seq` is above the query's argument; none if the argument is null. */
+  events: RunEvent[];
+  last_seq: number;
+}
+
+/** The workflow's memo, which listing reads without a worker. */
+export interface RunMemo {
+  /** Of the plan and inputs, set by the client that starts the run, so that another can attach. */
+  digest?: string;
+  /** Written when the plan has been checked, and whenever it changes. */
+  run?: {
+    plan_id: string;
+    goal: string | null;
+    status: RunStatus | typeof refusedFailureType;
+    started_at: string;
+    /** Null if they are too large to stand here: ask the `requests` query. */
+    requests: Request[] | null;
+  };
+}
+
+/** An ending run passes this through a local activity, so its last marker event holds it and no worker is needed to read it. */
+export interface Archive {
+  plan: JsonObject;
+  events: RunEvent[];
+}

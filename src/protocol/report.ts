@@ -1,0 +1,178 @@
+import type { Json, JsonObject } from './json.js';
+
+export type DiagnosticCode =
+  | 'syntax' | 'schema' | 'duplicate_id' | 'unknown_step' | 'cycle' | 'expression' | 'unknown_input' | 'missing_input'
+  | 'unknown_tool' | 'unknown_plan' | 'unknown_model' | 'unknown_secret' | 'invalid_args' | 'unknown_output'
+  | 'type_mismatch' | 'unsafe_template' | 'denied' | 'limit' | 'unordered_writes' | 'unreachable_handler'
+  | 'changed_step';
+
+/** Something wrong with a plan, found before it runs. */
+export interface Diagnostic {
+  code: DiagnosticCode;
+  severity: 'error' | 'warning';
+  message: string;
+  /** Like `steps[2].args.limit`; empty for the whole document. */
+  path: string;
+  file: string | null;
+  line: number | null;
+  column: number | null;
+  hint: string | null;
+}
+
+export interface StepError {
+  type: string;
+  message: string;
+}
+
+export type WaitingStatus = 'awaiting_approval' | 'awaiting_input' | 'needs_escalation';
+export type EndedStepStatus = 'completed' | 'failed' | 'rejected' | 'skipped' | 'cancelled';
+export type StepStatus = 'pending' | 'in_progress' | WaitingStatus | EndedStepStatus;
+
+export const endedStatuses = ['completed', 'failed', 'rejected', 'aborted'] as const;
+export const blockedStatuses = ['awaiting_approval', 'awaiting_input', 'needs_escalation', 'needs_replan', 'paused'] as const;
+export type EndedStatus = (typeof endedStatuses)[number];
+export type RunStatus = 'running' | (typeof blockedStatuses)[number] | EndedStatus;
+
+export function hasEnded(status: string): status is EndedStatus {
+  return endedStatuses.some((ended) => ended === status);
+}
+
+export type StepKind = 'tool' | 'llm' | 'code' | 'plan' | 'task' | 'wait';
+export type JudgeAction = 'accept' | 'retry' | 'replan' | 'escalate' | 'fail';
+
+export interface Judgment {
+  action: JudgeAction;
+  reasoning: string;
+  feedback: string | null;
+  rule_matched: string | null;
+  confidence: number;
+  llm_used: boolean;
+}
+
+export interface StepReport {
+  id: string;
+  description: string | null;
+  kind: StepKind;
+  tool: string | null;
+  args: JsonObject;
+  status: StepStatus;
+  output: Json;
+  error: StepError | null;
+  skip_reason: string | null;
+  attempts: number;
+  judgments: Judgment[];
+  undo: { status: StepStatus; error: StepError | null } | null;
+  started_at: string | null;
+  finished_at: string | null;
+  superseded?: true;
+}
+
+export type RequestKind = 'approval' | 'task' | 'escalation' | 'replan';
+
+/** A question that the run has for a person or an outside agent. */
+export interface Request {
+  id: string;
+  kind: RequestKind;
+  step_id: string | null;
+  /** Why it opened. For an approval: `plan`, `default` (the tool's own gate) or `policy`, which `--yes` never answers. */
+  reason: string;
+  message: string;
+  description: string | null;
+  tool: string | null;
+  args: JsonObject | null;
+  action: JsonObject | null;
+  context: JsonObject | null;
+  opened_at: string;
+  expires_at: string | null;
+}
+
+export interface DecisionRecord {
+  request_id: string | null;
+  step_id: string | null;
+  /** A request's decision, or `revise`, `abort`, `pause` or `unpause`; null if it could not be read. */
+  decision: string | null;
+  by: string | null;
+  /** The sender's reason if it was accepted, else why it was refused. */
+  reason: string | null;
+  at: string;
+  accepted: boolean;
+  token?: string;
+  /** The sender's reason for a decision that was refused. */
+  given_reason?: string;
+  args?: JsonObject;
+  prompt?: string;
+  diagnostics?: Diagnostic[];
+}
+
+export interface RevisionRecord {
+  revision: number;
+  by: string | null;
+  feedback: string | null;
+  at: string;
+  added: string[];
+  changed: string[];
+  dropped: string[];
+}
+
+export interface Progress {
+  phase: 'planning' | 'executing' | 'draining' | 'rolling_back' | 'ended';
+  total: number;
+  done: number;
+  percent: number;
+  elapsed_ms: number;
+  /** Null while there is nothing to estimate from. */
+  remaining_ms: number | null;
+}
+
+export interface Metrics {
+  steps_planned: number;
+  steps_completed: number;
+  steps_failed: number;
+  attempts: number;
+  replans: number;
+  tokens: number;
+  cost_usd: number;
+  total_latency_ms: number;
+  mean_step_ms: number;
+  success_rate: number;
+  replan_rate: number;
+}
+
+export interface Report {
+  run_id: string;
+  plan_id: string;
+  goal: string | null;
+  revision: number;
+  status: RunStatus;
+  success: boolean;
+  output: Json;
+  error: StepError | null;
+  stopped_at_step: string | null;
+  started_at: string;
+  finished_at: string | null;
+  steps: StepReport[];
+  requests: Request[];
+  decisions: DecisionRecord[];
+  revisions: RevisionRecord[];
+  criteria: { description: string; met: boolean | null }[];
+  progress: Progress;
+  metrics: Metrics;
+}
+
+/** What one line of the audit log says. */
+export type RunEventBody =
+  | { type: 'run_started'; plan_id: string }
+  | { type: 'run_draining'; reason: string }
+  | { type: 'run_ended'; status: EndedStatus; error: StepError | null }
+  | { type: 'step_started'; step_id: string }
+  | { type: 'step_retrying'; step_id: string; attempts: number; delay_ms: number; error: StepError | null }
+  | { type: 'step_ended'; step_id: string; status: EndedStepStatus; error?: StepError; skip_reason?: string }
+  | { type: 'request_opened'; request_id: string; step_id: string | null; kind: RequestKind; reason: string; message: string }
+  | { type: 'request_closed'; request_id: string; step_id: string | null; reason: string }
+  | ({ type: 'decision' } & Omit<DecisionRecord, 'at'>)
+  | ({ type: 'judgment'; step_id: string } & Judgment)
+  | ({ type: 'revision' } & Omit<RevisionRecord, 'at'>)
+  | { type: 'warning'; step_id: string | null; message: string };
+
+/** `seq` counts from 1, without gaps, over the whole life of the run. */
+export type RunEvent = { seq: number; at: string } & RunEventBody;
