@@ -17,6 +17,11 @@ export const limits = {
   /** Temporal's timers and timeouts overflow at 292 years. */
   durationMs: 100 * 365 * 24 * 3600 * 1000,
   errorMessageCharacters: 8 * KiB,
+  errorTypeCharacters: 200,
+  /** How long a tool that was told to stop may take to do so. */
+  cancelGraceMs: 5000,
+  /** A worker's heartbeats reach Temporal up to a second apart. */
+  shortestHeartbeatTimeoutMs: 1000,
   /** A longer delay between attempts is a timer of the engine, which holds no slot and yields to a pause or an abort. */
   temporalRetryDelayMs: 1000,
   /** Temporal terminates a run whose workflow task completes with more than 4 MiB. */
@@ -27,4 +32,23 @@ export const limits = {
   requestsInWatch: 50,
   /** Open requests stand in the memo, where listing finds them, up to this size. */
   memoRequestBytes: 8 * KiB,
+  client: {
+    /** How long Temporal or a worker may be away. With `callMs`, each must leave time to say so within 15 s. */
+    patienceMs: 4000,
+    startPatienceMs: 8000,
+    followPatienceMs: 10_000,
+    callMs: 8000,
+    longPollMs: 60_000,
+    /** Workers beat every second. After this silence the local one is started again. */
+    workerSilenceMs: 2500,
+    retryMs: 100,
+    quickestPollMs: 30,
+    slowestPollMs: 500,
+    pollBackoff: 1.4,
+    runsInPage: 1000,
+    historyPage: 10,
+    inboxQueries: 8,
+    /** The longest delay of a Node timer. */
+    timerMs: 2 ** 31 - 1,
+  },
 } as const;

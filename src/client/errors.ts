@@ -1,0 +1,37 @@
+export type UsageCode = 'unknown_run' | 'unknown_step' | 'run_exists' | 'invalid_id' | 'too_large' | 'client_closed';
+
+/** The caller asked for something that cannot be done, and asking again will not help. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+
+  constructor(
+    readonly code: UsageCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Temporal or a worker did not answer. The run itself is unharmed. */
+export class UnreachableError extends Error {
+  override readonly name = 'UnreachableError';
+
+  constructor(
+    readonly code: 'temporal_unreachable' | 'no_worker',
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function unknownRun(id: string): UsageError {
+  return new UsageError('unknown_run', `No run has the id ${JSON.stringify(id)}. \`dplan list\` shows the runs.`);
+}
+
+/** Adds what became of the caller's message to a `no_worker` error, and leaves any other error as it is. */
+export function noteKept(error: unknown, note: string): unknown {
+  return error instanceof UnreachableError && error.code === 'no_worker'
+    ? new UnreachableError(error.code, `${error.message} ${note}`)
+    : error;
+}

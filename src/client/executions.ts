@@ -1,0 +1,113 @@
+import type { RawWorkflowExecutionInfo } from '@temporalio/client';
+import { optionalTsToDate } from '@temporalio/common/time';
+import { limits } from '../limits.js';
+import { refusedFailureType, workflowType, type RunMemo } from '../protocol.js';
+import { grpcFailure, grpcStatus, type CallOptions, type Temporal } from './connection.js';
+import { unknownRun } from './errors.js';
+
+/** Indexed by Temporal's WorkflowExecutionStatus. The last is a pause by Temporal's operator, which closes nothing. */
+const states = [
+  'open',
+  'open',
+  'completed',
+  'failed',
+  'cancelled',
+  'terminated',
+  'continued',
+  'timed out',
+  'open',
+] as const;
+
+/** One Temporal execution. A run is all the executions that share its id. */
+export interface Execution {
+  runId: string;
+  executionId: string;
+  type: string;
+  taskQueue: string;
+  state: (typeof states)[number];
+  startedAt: string;
+  closedAt: string | null;
+  memo: RunMemo;
+}
+
+async function readExecution(temporal: Temporal, info: RawWorkflowExecutionInfo): Promise<Execution> {
+  const type = info.type?.name ?? '';
+  const { digest, run } = (type === workflowType ? info.memo?.fields : null) ?? {};
+  return {
+    runId: info.execution?.workflowId ?? '',
+    executionId: info.execution?.runId ?? '',
+    type,
+    taskQueue: info.taskQueue ?? temporal.taskQueue,
+    state: states[info.status ?? 0],
+    startedAt: optionalTsToDate(info.startTime)?.toISOString() ?? '',
+    closedAt: optionalTsToDate(info.closeTime)?.toISOString() ?? null,
+    memo: {
+      digest: digest && (await temporal.decode<RunMemo['digest']>(digest)),
+      run: run && (await temporal.decode<RunMemo['run']>(run)),
+    },
+  };
+}
+
+export function isOpen(execution: Execution): boolean {
+  return execution.state === 'open' || execution.state === 'continued';
+}
+
+export function isRefused(execution: Execution): boolean {
+  return execution.memo.run?.status === refusedFailureType;
+}
+
+/** A string in one of Temporal's list filters. */
+export function quote(text: string): string {
+  return `'${text.replace(/['\\]/g, '\\$&')}'`;
+}
+
+/** The executions of runs that match a filter, newest first. Visibility lags behind the truth by a moment. */
+export async function listExecutions(temporal: Temporal, filter: string, options?: CallOptions): Promise<Execution[]> {
+  const query = `WorkflowType = ${quote(workflowType)} AND ExecutionStatus != 'ContinuedAsNew' AND ${filter}`;
+  const executions: Execution[] = [];
+  let nextPageToken: Uint8Array | undefined;
+  do {
+    const request = { namespace: temporal.namespace, query, pageSize: limits.client.runsInPage, nextPageToken };
+    const page = await temporal.call(
+      ({ connection }) => connection.workflowService.listWorkflowExecutions(request),
+      options,
+    );
+    executions.push(...(await Promise.all(page.executions.map((info) => readExecution(temporal, info)))));
+    nextPageToken = page.nextPageToken;
+  } while (nextPageToken.length > 0);
+  return executions
+    .filter((each) => !isRefused(each))
+    .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
+}
+
+/** The latest execution of a workflow id, whatever it is. */
+export async function latestExecution(temporal: Temporal, id: string, options?: CallOptions): Promise<Execution> {
+  const request = { namespace: temporal.namespace, execution: { workflowId: id } };
+  try {
+    const reply = await temporal.call(
+      ({ connection }) => connection.workflowService.describeWorkflowExecution(request),
+      options,
+    );
+    return await readExecution(temporal, reply.workflowExecutionInfo ?? {});
+  } catch (error) {
+    throw grpcFailure(error)?.code === grpcStatus.notFound ? unknownRun(id) : error;
+  }
+}
+
+/** The execution that stands for a run, given the latest of its id: a refused one hides nothing that came before it. */
+export async function standingExecution(
+  temporal: Temporal,
+  latest: Execution,
+  options?: CallOptions,
+): Promise<Execution | null> {
+  if (!isRefused(latest)) return latest;
+  const earlier = await listExecutions(temporal, `WorkflowId = ${quote(latest.runId)}`, options);
+  // Only the latest can be open, so an open one here is a stale row of a refused execution.
+  return earlier.find((each) => !isOpen(each)) ?? null;
+}
+
+export async function findRun(temporal: Temporal, id: string, options?: CallOptions): Promise<Execution> {
+  const execution = await standingExecution(temporal, await latestExecution(temporal, id, options), options);
+  if (execution?.type !== workflowType) throw unknownRun(id);
+  return execution;
+}

@@ -1,0 +1,70 @@
+import { limits } from '../limits.js';
+import { hasEnded, refusedFailureType, type Request, type RunStatus } from '../protocol.js';
+import type { Temporal } from './connection.js';
+import { isOpen, listExecutions, quote, type Execution } from './executions.js';
+import { Run } from './run.js';
+
+export interface RunSummary {
+  run_id: string;
+  /** Empty until a worker has checked the plan. */
+  plan_id: string;
+  goal: string | null;
+  status: RunStatus;
+  started_at: string;
+  finished_at: string | null;
+}
+
+export type InboxEntry = Request & { run_id: string };
+
+function statusOf(execution: Execution): RunStatus {
+  const noted = execution.memo.run?.status ?? 'running';
+  if (execution.state === 'completed') return 'completed';
+  if (noted === refusedFailureType) return 'failed';
+  if (isOpen(execution)) return noted;
+  return execution.state === 'failed' && hasEnded(noted) ? noted : 'aborted';
+}
+
+function summarize(execution: Execution): RunSummary {
+  const { run } = execution.memo;
+  return {
+    run_id: execution.runId,
+    plan_id: run?.plan_id ?? '',
+    goal: run?.goal ?? null,
+    status: statusOf(execution),
+    started_at: run?.started_at ?? execution.startedAt,
+    finished_at: execution.closedAt,
+  };
+}
+
+/** The newest execution of each run of the task queue. */
+async function listRuns(temporal: Temporal, only: 'open' | 'all'): Promise<Execution[]> {
+  const filter = `TaskQueue = ${quote(temporal.taskQueue)}${only === 'open' ? " AND ExecutionStatus = 'Running'" : ''}`;
+  const newest = new Map<string, Execution>();
+  for (const execution of await listExecutions(temporal, filter)) {
+    if (!newest.has(execution.runId)) newest.set(execution.runId, execution);
+  }
+  return [...newest.values()];
+}
+
+export async function listSummaries(temporal: Temporal, status: RunStatus | undefined): Promise<RunSummary[]> {
+  const runs = await listRuns(temporal, status === undefined || hasEnded(status) ? 'all' : 'open');
+  return runs
+    .map(summarize)
+    .filter((run) => status === undefined || run.status === status)
+    .sort((a, b) => Date.parse(b.started_at) - Date.parse(a.started_at));
+}
+
+/** The open requests of every run, oldest first. */
+export async function listRequests(temporal: Temporal): Promise<InboxEntry[]> {
+  const entries: InboxEntry[] = [];
+  const runs = (await listRuns(temporal, 'open')).values();
+  const drain = async (): Promise<void> => {
+    for (const { runId, memo } of runs) {
+      if (!memo.run) continue;
+      const requests = memo.run.requests ?? (await new Run(temporal, runId).requests());
+      for (const request of requests) entries.push({ run_id: runId, ...request });
+    }
+  };
+  await Promise.all(Array.from({ length: limits.client.inboxQueries }, drain));
+  return entries.sort((a, b) => Date.parse(a.opened_at) - Date.parse(b.opened_at));
+}

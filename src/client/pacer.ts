@@ -1,0 +1,74 @@
+import { limits } from '../limits.js';
+import type { Temporal } from './connection.js';
+
+const closeEventOnly = 2;
+
+/** Spaces the polls of one run: quick after a change, slower while nothing happens, and at once when it closes. */
+export class Pacer {
+  private delayMs: number = limits.client.quickestPollMs;
+  private readonly stopping = new AbortController();
+  private listening = false;
+  private closeUnseen = false;
+  private wake: (() => void) | null = null;
+
+  constructor(
+    private readonly temporal: Temporal,
+    private readonly runId: string,
+  ) {}
+
+  quicken(): void {
+    this.delayMs = limits.client.quickestPollMs;
+  }
+
+  async pause(signal?: AbortSignal): Promise<void> {
+    signal?.throwIfAborted();
+    if (!this.listening) void this.listenForClose();
+    if (!this.closeUnseen) {
+      await new Promise<void>((resolve) => {
+        const wake = (): void => {
+          clearTimeout(timer);
+          signal?.removeEventListener('abort', wake);
+          resolve();
+        };
+        const timer = setTimeout(wake, this.delayMs);
+        signal?.addEventListener('abort', wake);
+        this.wake = wake;
+      });
+    }
+    this.closeUnseen = false;
+    this.delayMs = Math.min(this.delayMs * limits.client.pollBackoff, limits.client.slowestPollMs);
+    signal?.throwIfAborted();
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private async listenForClose(): Promise<void> {
+    this.listening = true;
+    const request = {
+      namespace: this.temporal.namespace,
+      execution: { workflowId: this.runId },
+      waitNewEvent: true,
+      skipArchival: true,
+      historyEventFilterType: closeEventOnly,
+    };
+    try {
+      const reply = await this.temporal.call(
+        ({ connection }) => connection.workflowService.getWorkflowExecutionHistory(request),
+        {
+          signal: this.stopping.signal,
+          longPollMs: limits.client.longPollMs,
+        },
+      );
+      if (reply.history?.events?.length) {
+        this.closeUnseen = true;
+        this.wake?.();
+      }
+    } catch {
+      // This only hastens the next poll, which meets the same fault and reports it.
+    } finally {
+      this.listening = false;
+    }
+  }
+}

@@ -1,0 +1,264 @@
+import { randomUUID } from 'node:crypto';
+import { userInfo } from 'node:os';
+import { WorkflowNotFoundError } from '@temporalio/client';
+import { limits } from '../limits.js';
+import {
+  hasEnded,
+  type Decision,
+  type JsonObject,
+  type Receipt,
+  type Report,
+  type Request,
+  type RunEvent,
+  type Sender,
+  type StepReport,
+  type Watch,
+} from '../protocol.js';
+import type { Temporal } from './connection.js';
+import { Ending } from './ending.js';
+import { noteKept, UsageError } from './errors.js';
+import { findRun, isOpen } from './executions.js';
+import { Pacer } from './pacer.js';
+import { closed, queryOpen, type Answers, type Query } from './queries.js';
+
+export interface WaitOptions {
+  /** `blocked`, the default, returns when the run is blocked or has ended; `done` only when it has ended. */
+  until?: 'blocked' | 'done';
+  /** When this time has passed, the report so far is returned. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface WatchOptions {
+  /** Give the events whose `seq` is above this: all by default, none if null. */
+  after?: number | null;
+  signal?: AbortSignal;
+}
+
+function osUser(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a user id that has no name.
+    return process.env.USER;
+  }
+}
+
+/** Aborts after a time that may be longer than one timer can hold. */
+function abortAfter(ms: number, controller: AbortController): void {
+  const timer = setTimeout(
+    () => {
+      if (ms > limits.client.timerMs) abortAfter(ms - limits.client.timerMs, controller);
+      else controller.abort();
+    },
+    Math.min(ms, limits.client.timerMs),
+  );
+  controller.signal.addEventListener('abort', () => {
+    clearTimeout(timer);
+  });
+}
+
+/** A run, addressed by its id: it follows the run through every Temporal execution that carries it. */
+export class Run {
+  private lastEnding: Ending | null = null;
+
+  constructor(
+    private readonly temporal: Temporal,
+    readonly id: string,
+    /** True if `start` found the run already there. */
+    readonly attached = false,
+  ) {}
+
+  /** The run's page in the Web UI of the local stack; null on a cluster. */
+  get url(): string | null {
+    const { uiUrl, namespace } = this.temporal;
+    if (uiUrl === null) return null;
+    return new URL(`/namespaces/${encodeURIComponent(namespace)}/workflows/${encodeURIComponent(this.id)}`, uiUrl).href;
+  }
+
+  async status(): Promise<Report> {
+    const answer = await this.ask({ name: 'status' });
+    return answer instanceof Ending ? answer.report() : answer;
+  }
+
+  async step(id: string): Promise<StepReport> {
+    const answer = await this.ask({ name: 'step', args: [id] });
+    const step =
+      answer instanceof Ending
+        ? (await answer.report()).steps.find((each) => each.id === id && !each.superseded)
+        : answer;
+    if (step) return step;
+    throw new UsageError(
+      'unknown_step',
+      `The run ${JSON.stringify(this.id)} has no step ${JSON.stringify(id)}. \`dplan status\` shows its steps.`,
+    );
+  }
+
+  async requests(): Promise<Request[]> {
+    const answer = await this.ask({ name: 'requests' });
+    return answer instanceof Ending ? [] : answer;
+  }
+
+  async plan(): Promise<JsonObject> {
+    const answer = await this.ask({ name: 'plan' });
+    return answer instanceof Ending ? answer.plan() : answer;
+  }
+
+  /** Waits for the end, and gives the report whatever the ending. */
+  result(): Promise<Report> {
+    return this.wait({ until: 'done' });
+  }
+
+  async wait({ until = 'blocked', timeoutMs, signal }: WaitOptions = {}): Promise<Report> {
+    const timeout = new AbortController();
+    if (timeoutMs !== undefined) abortAfter(timeoutMs, timeout);
+    const either = signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal;
+    try {
+      for await (const { status } of this.watch({ after: null, signal: either })) {
+        if (hasEnded(status) && this.lastEnding) return await this.lastEnding.report();
+        if (until === 'done' || status === 'running') continue;
+        // Someone may have answered since that poll.
+        const report = await this.status();
+        if (report.status !== 'running') return report;
+      }
+    } catch (error) {
+      if (!timeout.signal.aborted || error !== timeout.signal.reason) throw error;
+    } finally {
+      timeout.abort();
+    }
+    return this.status();
+  }
+
+  /** Gives the run's state now and after each change. The last item, and only that, has an ended status. */
+  async *watch({ after = 0, signal }: WatchOptions = {}): AsyncIterable<Watch> {
+    const pacer = new Pacer(this.temporal, this.id);
+    let seq = after;
+    let last: Watch | null = null;
+    try {
+      for (;;) {
+        const now = await this.ask({ name: 'watch', args: [seq], signal, patienceMs: limits.client.followPatienceMs });
+        if (now instanceof Ending) {
+          pacer.stop();
+          yield await finalWatch(now, seq, last);
+          return;
+        }
+        // An ending counts once Temporal has closed the execution, so that what the caller does next finds it closed.
+        if (!hasEnded(now.status) && hasChanged(last, now)) {
+          last = now;
+          seq = now.events.at(-1)?.seq ?? seq;
+          pacer.quicken();
+          yield now;
+          if (seq !== null && seq < now.last_seq) continue;
+        }
+        await pacer.pause(signal);
+      }
+    } finally {
+      pacer.stop();
+    }
+  }
+
+  /** The audit log from its start: to the end of the run, or without `follow` to the present. */
+  async *events({ follow = true }: { follow?: boolean } = {}): AsyncIterable<RunEvent> {
+    let present: number | undefined;
+    for await (const { events, last_seq } of this.watch()) {
+      yield* events;
+      present ??= last_seq;
+      if (!follow && (events.at(-1)?.seq ?? present) >= present) return;
+    }
+  }
+
+  decide(decision: Decision): Promise<Receipt> {
+    return this.send('decide', decision);
+  }
+
+  /** `step` is a step's id or a request's. */
+  approve(step: string, sender?: Sender): Promise<Receipt> {
+    return this.decide({ ...sender, step_id: step, decision: 'approve' });
+  }
+
+  reject(step: string, sender?: Sender): Promise<Receipt> {
+    return this.decide({ ...sender, step_id: step, decision: 'reject' });
+  }
+
+  abort(sender: Sender = {}): Promise<Receipt> {
+    return this.send('abort', sender);
+  }
+
+  /** A query's answer while the run is open, and its ending afterwards. */
+  private async ask<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | Ending> {
+    for (;;) {
+      const answer = await queryOpen(this.temporal, this.id, query);
+      if (answer !== closed) return answer;
+      const execution = await findRun(this.temporal, this.id, query);
+      // It has continued as new, or been resumed, since the query.
+      if (isOpen(execution)) continue;
+      if (this.lastEnding?.execution.executionId !== execution.executionId) {
+        this.lastEnding = await Ending.read(this.temporal, execution);
+      }
+      return this.lastEnding;
+    }
+  }
+
+  private async send(signalName: string, message: Sender): Promise<Receipt> {
+    const token = message.token ?? randomUUID();
+    const payload = { ...message, by: message.by ?? osUser(), token };
+    // Looking first keeps the signal from a workflow of another kind that has this id.
+    if (isOpen(await findRun(this.temporal, this.id))) {
+      try {
+        await this.temporal.call(({ workflows }) => workflows.getHandle(this.id).signal(signalName, payload));
+      } catch (error) {
+        // The run has ended meanwhile. A first try whose reply was lost may still have reached it.
+        if (!(error instanceof WorkflowNotFoundError)) throw error;
+      }
+    } else if (message.token === undefined) {
+      return this.tooLate();
+    }
+    try {
+      return await this.receipt(token);
+    } catch (error) {
+      throw noteKept(error, 'The decision was sent and is kept: the run takes it up when a worker is back.');
+    }
+  }
+
+  private async receipt(token: string): Promise<Receipt> {
+    const pacer = new Pacer(this.temporal, this.id);
+    try {
+      for (;;) {
+        const answer = await this.ask({ name: 'receipt', args: [token] });
+        if (answer instanceof Ending) {
+          const record = (await answer.report()).decisions.find((each) => each.token === token);
+          if (!record) return this.tooLate();
+          const { accepted, reason, diagnostics } = record;
+          return { accepted, reason: accepted ? null : reason, ...(diagnostics && { diagnostics }) };
+        }
+        if (answer) return answer;
+        await pacer.pause();
+      }
+    } finally {
+      pacer.stop();
+    }
+  }
+
+  private tooLate(): Receipt {
+    return { accepted: false, reason: `The run ${JSON.stringify(this.id)} has ended.` };
+  }
+}
+
+function hasChanged(last: Watch | null, now: Watch): boolean {
+  return (
+    now.events.length > 0 ||
+    last?.last_seq !== now.last_seq ||
+    last.status !== now.status ||
+    last.prepared !== now.prepared ||
+    last.open_requests !== now.open_requests
+  );
+}
+
+async function finalWatch(ending: Ending, after: number | null, last: Watch | null): Promise<Watch> {
+  const [{ status, progress }, { events, lastSeq }] = await Promise.all([
+    ending.report(),
+    // The whole log is too much to fetch for its length alone.
+    after === null ? { events: [], lastSeq: last?.last_seq ?? 0 } : ending.eventsAfter(after),
+  ]);
+  return { status, prepared: true, progress, requests: [], open_requests: 0, events, last_seq: lastSeq };
+}

@@ -1,0 +1,135 @@
+import { createHash, randomInt } from 'node:crypto';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { limits } from '../limits.js';
+import type { Plan } from '../plan/index.js';
+import {
+  canonicalJson,
+  isJsonObject,
+  workflowType,
+  type Diagnostic,
+  type JsonObject,
+  type Refusal,
+  type RunMemo,
+} from '../protocol.js';
+import type { Temporal } from './connection.js';
+import { closingValue } from './ending.js';
+import { noteKept, UsageError } from './errors.js';
+import { isOpen, isRefused, latestExecution, standingExecution } from './executions.js';
+import { Pacer } from './pacer.js';
+import { closed, queryOpen } from './queries.js';
+import { Run } from './run.js';
+
+/** A plan, or the name of one in the worker's `plans` folder. */
+export type PlanSource = Plan | JsonObject | string;
+
+export interface StartOptions {
+  inputs?: JsonObject;
+  /** If a run has this id, the same plan and the same inputs, `start` attaches to it. */
+  id?: string;
+}
+
+export function checkRunId(id: string): string {
+  if (id.trim() === '' || Array.from(id).length > limits.runIdCharacters || /[\p{Cc}\p{Cs}]/u.test(id)) {
+    throw new UsageError(
+      'invalid_id',
+      `A run's id must have 1 to ${String(limits.runIdCharacters)} characters, not all spaces, and no control characters.`,
+    );
+  }
+  return id;
+}
+
+function newRunId(planId: string): string {
+  const suffix = `-${randomInt(36 ** 6)
+    .toString(36)
+    .padStart(6, '0')}`;
+  const stem = Array.from(planId.replace(/[\p{Cc}\p{Cs}]/gu, '')).slice(0, limits.runIdCharacters - suffix.length);
+  return stem.join('') + suffix;
+}
+
+// The plan's checks are loaded late, so that a command that only reads a run does not pay for them.
+async function planError(diagnostics: Diagnostic[]): Promise<Error> {
+  const { PlanError } = await import('../plan/index.js');
+  return new PlanError(diagnostics);
+}
+
+/** Finds what can be found without the worker's catalog, and gives the plan's id. */
+async function checkLocally(plan: PlanSource, inputs: JsonObject): Promise<string> {
+  if (typeof plan === 'string') return plan;
+  const { checkPlan } = await import('../plan/index.js');
+  const { diagnostics, checked } = checkPlan(plan, { inputs });
+  if (!checked || diagnostics.some(({ severity }) => severity === 'error')) throw await planError(diagnostics);
+  return checked.root.id;
+}
+
+/** Starts an execution, or finds that the same run is there already. */
+async function launch(temporal: Temporal, id: string, input: object): Promise<'started' | 'attached'> {
+  const digest = createHash('sha256').update(canonicalJson(input)).digest('hex');
+  let afterRefusal = false;
+  for (;;) {
+    const options = {
+      workflowId: id,
+      taskQueue: temporal.taskQueue,
+      memo: { digest } satisfies RunMemo,
+      workflowIdReusePolicy: afterRefusal ? 'ALLOW_DUPLICATE_FAILED_ONLY' : 'REJECT_DUPLICATE',
+    } as const;
+    try {
+      await temporal.call(({ workflows }) => workflows.start(workflowType, { ...options, args: [input] }));
+      return 'started';
+    } catch (error) {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    }
+    const existing = await standingExecution(temporal, await latestExecution(temporal, id));
+    if (existing?.memo.digest === digest) return 'attached';
+    if (existing) {
+      throw new UsageError(
+        'run_exists',
+        `The id ${JSON.stringify(id)} belongs to a run with another plan or other inputs. Choose another id, or give none.`,
+      );
+    }
+    afterRefusal = true;
+  }
+}
+
+function isRefusal(value: unknown): value is Refusal {
+  return isJsonObject(value) && Array.isArray(value.diagnostics);
+}
+
+/** Waits until a worker has checked the plan, and throws if it refused it. */
+async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean): Promise<void> {
+  const pacer = new Pacer(temporal, id);
+  try {
+    for (;;) {
+      const watch = await queryOpen(temporal, id, {
+        name: 'watch',
+        args: [null],
+        patienceMs: limits.client.startPatienceMs,
+      });
+      if (watch === closed) {
+        const latest = await latestExecution(temporal, id);
+        if (isOpen(latest)) continue;
+        if (!isRefused(latest) || (attached && (await standingExecution(temporal, latest)))) return;
+        const refusal = await closingValue(temporal, latest);
+        throw await planError(isRefusal(refusal) ? refusal.diagnostics : []);
+      }
+      if (watch.prepared) return;
+      await pacer.pause();
+    }
+  } finally {
+    pacer.stop();
+  }
+}
+
+export async function startRun(temporal: Temporal, plan: PlanSource, options: StartOptions): Promise<Run> {
+  const { inputs = {} } = options;
+  const planId = await checkLocally(plan, inputs);
+  const id = options.id === undefined ? newRunId(planId) : checkRunId(options.id);
+  const launched = await launch(temporal, id, { plan, inputs });
+  // An id drawn here is found taken when the reply to a first try was lost.
+  const attached = launched === 'attached' && options.id !== undefined;
+  try {
+    await awaitAcceptance(temporal, id, attached);
+  } catch (error) {
+    throw noteKept(error, `The run ${JSON.stringify(id)} is kept, and goes on when a worker is up.`);
+  }
+  return new Run(temporal, id, attached);
+}

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { optionalTsToMs } from '@temporalio/common/time';
+import { limits } from '../limits.js';
+import { grpcFailure, grpcStatus, type CallOptions, type Temporal } from './connection.js';
+import { UnreachableError } from './errors.js';
+import { latestExecution, quote } from './executions.js';
+
+/** Each worker of a queue with the time of its last heartbeat, or null if the server does not tell. */
+async function heartbeats(temporal: Temporal, taskQueue: string, options: CallOptions): Promise<Set<string> | null> {
+  const request = { namespace: temporal.namespace, query: `TaskQueue = ${quote(taskQueue)}` };
+  try {
+    const { workersInfo, workers } = await temporal.call(
+      ({ connection }) => connection.workflowService.listWorkers(request),
+      options,
+    );
+    if (workersInfo.length < workers.length) return null;
+    return new Set(
+      workersInfo.map(({ workerHeartbeat: beat }) =>
+        [beat?.workerInstanceKey, optionalTsToMs(beat?.heartbeatTime)].join(),
+      ),
+    );
+  } catch (error) {
+    const code = grpcFailure(error)?.code;
+    if (code === grpcStatus.unimplemented || code === grpcStatus.permissionDenied) return null;
+    throw error;
+  }
+}
+
+/**
+ * Throws once a run's task queue has had no live worker for too long, and otherwise lasts until the signal.
+ * A worker is live if its heartbeat moves, which holds however far apart the machines' clocks are.
+ */
+export async function guardWorkers(temporal: Temporal, runId: string, options: CallOptions): Promise<never> {
+  const { signal, patienceMs = limits.client.patienceMs } = options;
+  let aliveAt = Date.now();
+  await sleep(limits.client.slowestPollMs, undefined, { signal });
+  const { taskQueue } = await latestExecution(temporal, runId, options);
+  let known: Set<string> | null = null;
+  let revived = false;
+  for (;;) {
+    const beats = await heartbeats(temporal, taskQueue, options);
+    const before = known;
+    if (beats && before && [...beats].some((beat) => !before.has(beat))) aliveAt = Date.now();
+    known = beats;
+    const silentMs = Date.now() - aliveAt;
+    if (temporal.isLocal && !revived && silentMs >= limits.client.workerSilenceMs) {
+      revived = true;
+      await temporal.revive();
+      aliveAt = Date.now();
+    } else if (silentMs >= (beats ? patienceMs : limits.client.followPatienceMs)) {
+      const fix = temporal.isLocal ? 'Run `dplan down`, then `dplan up`.' : 'Start one with `dplan worker`.';
+      throw new UnreachableError('no_worker', `No worker answers on the task queue "${taskQueue}". ${fix}`);
+    }
+    await sleep(limits.client.slowestPollMs, undefined, { signal });
+  }
+}
