@@ -51,4 +51,24 @@ export const limits = {
     /** The longest delay of a Node timer. */
     timerMs: 2 ** 31 - 1,
   },
+  /** How long a process of the local stack may take to become ready. */
+  stackStartMs: 60_000,
+  /** How long a process of the local stack may take to end before it is killed. */
+  stackStopMs: 60_000,
+  /** How long a command waits for a replaced worker, which then goes on draining by itself. */
+  stackHandoverMs: 3000,
+  stackPollMs: 20,
+  stackPortTries: 3,
+  stackLogBytes: 16 * MiB,
+  stackLogLines: 15,
+  temporalInstallMs: 10 * 60_000,
+  /** Decisions that `--yes` has in flight. */
+  approvalsAtOnce: 16,
+  /** What a command shows before it cuts, and names the command that shows the rest. */
+  shownSteps: 30,
+  shownRequests: 5,
+  shownLines: 40,
+  shownCharacters: 4 * KiB,
+  shownEventCharacters: 400,
+  shownAsYamlCharacters: 256 * KiB,
 } as const;

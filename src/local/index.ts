@@ -1,0 +1,163 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Config } from '../config/index.js';
+import { limits } from '../limits.js';
+import { findTemporal } from './binary.js';
+import { messageOf, StackError } from './error.js';
+import { fingerprint } from './fingerprint.js';
+import { withLock } from './lock.js';
+import { preferredPorts, recordPorts } from './ports.js';
+import { awaitEnd, endsWithin, isAlive, type ProcessId, signal, stopProcess } from './processes.js';
+import { startServer } from './server.js';
+import { loopback } from './settings.js';
+import { readState, type StackState, updateState } from './state.js';
+import { startWorker } from './worker.js';
+
+export { findTemporal, StackError, startServer };
+
+export interface Stack {
+  address: string;
+  ui_url: string;
+  pids: { server: number; worker: number };
+}
+
+interface StackOptions {
+  /** Replace the worker if the config, a tool module, the package or a variable that the config names has changed. */
+  refresh?: boolean;
+  onProgress?: (message: string) => void;
+}
+
+type ServerRecord = NonNullable<StackState['server']>;
+
+/** The project's server and worker. Whichever of them does not run is started. */
+export async function ensureStack(config: Config, options: StackOptions = {}): Promise<Stack> {
+  const directory = dataDirectory(config);
+  const state = readState(directory);
+  const server = usableServer(state, config);
+  const worker = server && usableWorker(state, server, config, options);
+  if (server && worker) return describe(server, worker);
+
+  return exclusively(
+    directory,
+    () => revive(config, options),
+    (pid) => options.onProgress?.(`Waiting for process ${pid}, which is starting or stopping the local stack.`),
+  );
+}
+
+/** Lets the worker finish its calls, then stops the server. False if neither ran. The runs are kept. */
+export async function stopStack(config: Config): Promise<boolean> {
+  const directory = dataDirectory(config);
+  if (!fs.existsSync(directory)) return false;
+  return exclusively(directory, async () => {
+    const { server, worker, starting, draining } = readState(directory);
+    const ran = [server, worker, starting, ...draining].some((id) => id && isAlive(id));
+    await stopAll(directory);
+    return ran;
+  });
+}
+
+function dataDirectory(config: Config): string {
+  return path.join(config.root, '.dplan');
+}
+
+async function exclusively<T>(directory: string, work: () => Promise<T>, onWait?: (pid: number) => void): Promise<T> {
+  try {
+    fs.mkdirSync(directory, { recursive: true });
+    fs.writeFileSync(path.join(directory, '.gitignore'), '*\n');
+    return await withLock(path.join(directory, 'lock'), work, onWait);
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    throw new StackError(
+      `The local stack cannot use ${directory} (${messageOf(error)}). ` +
+        'Make it a folder that you can write to, or set TEMPORAL_ADDRESS to use a cluster.',
+    );
+  }
+}
+
+function usableServer({ server }: StackState, config: Config): ServerRecord | undefined {
+  return server?.namespace === config.temporal.namespace && isAlive(server) ? server : undefined;
+}
+
+function usableWorker(
+  { worker }: StackState,
+  server: ServerRecord,
+  config: Config,
+  { refresh }: StackOptions,
+): ProcessId | undefined {
+  if (worker?.port !== server.port || !isAlive(worker)) return undefined;
+  return refresh && worker.fingerprint !== fingerprint(config) ? undefined : worker;
+}
+
+function addressOf({ port }: ServerRecord): string {
+  return `${loopback}:${port}`;
+}
+
+function describe(server: ServerRecord, worker: ProcessId): Stack {
+  return {
+    address: addressOf(server),
+    ui_url: `http://${loopback}:${server.uiPort}`,
+    pids: { server: server.pid, worker: worker.pid },
+  };
+}
+
+async function revive(config: Config, options: StackOptions): Promise<Stack> {
+  const directory = dataDirectory(config);
+  const state = readState(directory);
+  if (state.starting) await stopProcess(state.starting);
+  // A server makes its namespace as it starts, and a worker serves one namespace.
+  if (state.server && state.server.namespace !== config.temporal.namespace) await stopAll(directory);
+  const server = usableServer(state, config) ?? (await reviveServer(config, options));
+  const worker = usableWorker(readState(directory), server, config, options);
+  return describe(server, worker ?? (await replaceWorker(config, server, options)));
+}
+
+async function reviveServer(config: Config, { onProgress }: StackOptions): Promise<ServerRecord> {
+  const directory = dataDirectory(config);
+  const { namespace } = config.temporal;
+  const cli = await findTemporal({ earlier: readState(directory).cli, onProgress });
+  onProgress?.('Starting the local Temporal server.');
+  const { id, port, uiPort } = await startServer({
+    cli,
+    directory,
+    namespace,
+    ports: preferredPorts(directory),
+    onSpawn: (starting) => updateState(directory, { starting }),
+  });
+  const server = { ...id, port, uiPort, namespace };
+  updateState(directory, { cli, server, starting: undefined });
+  recordPorts(directory, server);
+  // The worker of a server that had to move would go on calling whatever now has the port.
+  if (readState(directory).worker?.port !== port) retireWorker(directory);
+  return server;
+}
+
+/** The new worker starts first, so that a broken tool module leaves the old one serving the open runs. */
+async function replaceWorker(config: Config, server: ServerRecord, { onProgress }: StackOptions): Promise<ProcessId> {
+  const directory = dataDirectory(config);
+  const old = readState(directory).worker;
+  onProgress?.(old && isAlive(old) ? 'Replacing the worker: its config or code has changed.' : 'Starting the worker.');
+  const version = { port: server.port, fingerprint: fingerprint(config) };
+  const local = { ...config, temporal: { ...config.temporal, address: addressOf(server) } };
+  const worker = await startWorker(local, directory, (starting) => updateState(directory, { starting }));
+  retireWorker(directory);
+  // The old worker must have stopped polling before the caller starts a run.
+  if (old) await endsWithin(old, limits.stackHandoverMs);
+  updateState(directory, { worker: { ...worker, ...version }, starting: undefined });
+  return worker;
+}
+
+function retireWorker(directory: string): void {
+  const { worker, draining } = readState(directory);
+  if (!worker) return;
+  updateState(directory, { worker: undefined, draining: [...draining, worker].filter(isAlive) });
+  signal(worker, 'SIGTERM');
+}
+
+async function stopAll(directory: string): Promise<void> {
+  retireWorker(directory);
+  const { server, starting, draining } = readState(directory);
+  if (starting) await stopProcess(starting);
+  await Promise.all(draining.map(awaitEnd));
+  if (server) await stopProcess(server);
+  updateState(directory, { starting: undefined, draining: [] });
+}

@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+
+const processId = z.object({ pid: z.int().positive(), started: z.string() });
+
+const stateSchema = z.object({
+  /** The inode of the data folder: a copy of a project must not take over the original's processes. */
+  folder: z.string(),
+  cli: z.string().optional(),
+  /** Kept after the server ends, for its ports. */
+  server: processId.extend({ port: z.int(), uiPort: z.int(), namespace: z.string() }).optional(),
+  worker: processId.extend({ port: z.int(), fingerprint: z.string() }).optional(),
+  /** Spawned and not yet ready. It outlives the lock only if the command that started it was killed. */
+  starting: processId.optional(),
+  /** Workers that were told to stop, and may still be finishing calls. */
+  draining: z.array(processId),
+});
+
+export type StackState = z.infer<typeof stateSchema>;
+
+const fileName = 'stack.json';
+
+export function readState(directory: string): StackState {
+  const folder = String(fs.statSync(directory, { bigint: true, throwIfNoEntry: false })?.ino);
+  const empty = { folder, draining: [] };
+  try {
+    const state = stateSchema.parse(JSON.parse(fs.readFileSync(path.join(directory, fileName), 'utf8')));
+    return state.folder === folder ? state : { ...empty, cli: state.cli };
+  } catch {
+    return empty;
+  }
+}
+
+/** Only the holder of the lock may call this. Readers need no lock. */
+export function updateState(directory: string, change: Partial<StackState>): void {
+  const file = path.join(directory, fileName);
+  fs.writeFileSync(`${file}.new`, JSON.stringify({ ...readState(directory), ...change }, null, 2), { mode: 0o600 });
+  fs.renameSync(`${file}.new`, file);
+}

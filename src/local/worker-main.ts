@@ -1,0 +1,24 @@
+// The background worker. The command that starts it sends the config, and waits for one message back.
+import { type Config, ConfigError } from '../config/index.js';
+import { runWorker } from '../worker/process.js';
+import type { WorkerMessage } from './worker.js';
+
+const sendToStarter = process.send?.bind(process);
+// Tool modules that find `process.send` take it for their own parent's channel.
+delete process.send;
+
+/** Resolves even if the starter has gone meanwhile. */
+function report(message: WorkerMessage): Promise<unknown> {
+  return new Promise((resolve) => sendToStarter?.(message, undefined, undefined, resolve));
+}
+
+try {
+  const config = await new Promise<Config>((resolve) => process.once('message', resolve));
+  await runWorker({ config, onReady: () => void report({ kind: 'ready' }) });
+} catch (error) {
+  console.error(error);
+  if (error instanceof ConfigError) await report({ kind: 'bad_config', diagnostics: error.diagnostics });
+  process.exitCode = 1;
+}
+// A tool may have left a timer or a socket open.
+process.exit();
