@@ -1,0 +1,57 @@
+import { Option } from 'commander';
+import type { Run } from '../../client.js';
+import { action, defineCommand } from '../command.js';
+import { withClient } from '../connect.js';
+import { exitCodes, type ExitCode } from '../exit.js';
+import { ArgumentError } from '../failure.js';
+import { answer, isJsonMode } from '../terminal/output.js';
+import { safeJson } from '../terminal/text.js';
+
+interface StatusOptions {
+  plan?: boolean;
+  all?: boolean;
+}
+
+export const statusCommand = defineCommand('status', 'Show a run, or one of its steps', [
+  'dplan status release-7f3k2m',
+  'dplan status release-7f3k2m write --json',
+  'dplan status release-7f3k2m --plan > plan.json',
+])
+  .argument('<run>', "the run's id")
+  .argument('[step]', "a step's id")
+  .option('--all', 'list every step and request, however many')
+  .addOption(new Option('--plan', "print the run's current plan").conflicts('all'))
+  .action(action(showStatus));
+
+async function showStatus(id: string, step: string | undefined, options: StatusOptions): Promise<ExitCode> {
+  if (options.plan && step !== undefined) throw new ArgumentError('--plan prints the whole plan. Leave out the step.');
+  await withClient((client) => {
+    const run = client.get(id);
+    if (options.plan) return showPlan(run);
+    return step === undefined ? showRun(run, options) : showStep(run, step);
+  });
+  return exitCodes.ok;
+}
+
+async function showPlan(run: Run): Promise<void> {
+  const plan = await run.plan();
+  answer(plan, () => [safeJson(plan, 2)]);
+}
+
+async function showRun(run: Run, options: StatusOptions): Promise<void> {
+  const [report, { statusLines }] = await Promise.all([run.status(), import('../views/status.js')]);
+  answer(report, () => statusLines(report, run.url, options));
+}
+
+async function showStep(run: Run, id: string): Promise<void> {
+  const [step, { stepLines }, { requestLines }] = await Promise.all([
+    run.step(id),
+    import('../views/status.js'),
+    import('../views/requests.js'),
+  ]);
+  const requests = isJsonMode() ? [] : (await run.requests()).filter((request) => request.step_id === step.id);
+  answer(step, () => [
+    ...stepLines(step),
+    ...requests.flatMap((request) => ['', ...requestLines(run.id, request, { whole: true })]),
+  ]);
+}

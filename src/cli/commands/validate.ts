@@ -1,0 +1,42 @@
+import { action, defineCommand } from '../command.js';
+import { exitCodes, type ExitCode } from '../exit.js';
+import { answer } from '../terminal/output.js';
+import { counted, safe } from '../terminal/text.js';
+
+export const validateCommand = defineCommand('validate', 'Check plans against the configured tools, with no server', [
+  'dplan validate plans/*.yaml',
+])
+  .argument('<plans...>', 'JSON or YAML files, or - for standard input')
+  .action(action(validatePlans));
+
+async function validatePlans(files: string[]): Promise<ExitCode> {
+  const [{ loadConfig }, { buildCatalog }, { checkPlan, readPlanFile }, { diagnosticLines, hasErrors }] =
+    await Promise.all([
+      import('../../config/index.js'),
+      import('../../catalog/index.js'),
+      import('../../plan/index.js'),
+      import('../views/diagnostics.js'),
+    ]);
+  const catalog = await buildCatalog(await loadConfig());
+  try {
+    let exit: ExitCode = exitCodes.ok;
+    for (const file of files) {
+      const document = await readPlanFile(file);
+      const found = hasErrors(document.diagnostics) ? [] : checkPlan(document.value, catalog.checkContext).diagnostics;
+      const diagnostics = [...document.diagnostics, ...document.locate(found)];
+      const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+      answer({ file, valid: errors === 0, diagnostics }, () => [
+        ...diagnosticLines(diagnostics, document.text),
+        `${safe(file)}: ${verdict(errors, diagnostics.length - errors)}`,
+      ]);
+      if (errors > 0) exit = exitCodes.usage;
+    }
+    return exit;
+  } finally {
+    await catalog.close();
+  }
+}
+
+function verdict(errors: number, warnings: number): string {
+  return (errors > 0 ? counted(errors, 'error') : 'valid') + (warnings > 0 ? `, ${counted(warnings, 'warning')}` : '');
+}

@@ -1,0 +1,53 @@
+import type { Diagnostic } from '../protocol.js';
+import { exitCodes, type ExitCode } from './exit.js';
+import { isJsonMode, printJson, warn } from './terminal/output.js';
+import { safeLines } from './terminal/text.js';
+
+/** The command was typed wrongly. */
+export class ArgumentError extends Error {
+  override name = 'ArgumentError';
+}
+
+/** A file that the command was given is wrong. Its text lets each diagnostic show its line. */
+export class DocumentError extends Error {
+  override name = 'DocumentError';
+
+  constructor(
+    readonly code: 'invalid_plan' | 'invalid_inputs',
+    readonly diagnostics: Diagnostic[],
+    readonly text?: string,
+  ) {
+    super(`The ${code === 'invalid_plan' ? 'plan was' : 'inputs were'} refused, and no step ran.`);
+  }
+}
+
+/** Errors are known by name, since importing their classes would load Temporal for every command. */
+const expected = new Map<string, { code: string; exit: ExitCode }>([
+  ['ArgumentError', { code: 'usage', exit: exitCodes.usage }],
+  ['UsageError', { code: 'usage', exit: exitCodes.usage }],
+  ['DocumentError', { code: 'invalid_plan', exit: exitCodes.usage }],
+  ['PlanError', { code: 'invalid_plan', exit: exitCodes.usage }],
+  ['ConfigError', { code: 'invalid_config', exit: exitCodes.usage }],
+  ['UnreachableError', { code: 'unreachable', exit: exitCodes.unreachable }],
+  ['StackError', { code: 'local_stack', exit: exitCodes.unreachable }],
+]);
+
+type Failure = Error & { code?: unknown; diagnostics?: Diagnostic[]; text?: string };
+
+/** Says what went wrong, with no stack trace, and gives the exit code. */
+export async function reportFailure(thrown: unknown): Promise<ExitCode> {
+  const error: Failure = thrown instanceof Error ? thrown : new Error(String(thrown));
+  const kind = expected.get(error.name);
+  const code = kind && typeof error.code === 'string' ? error.code : (kind?.code ?? 'unexpected');
+  const diagnostics = (kind && error.diagnostics) ?? [];
+  if (isJsonMode()) {
+    printJson({ error: { code, message: error.message }, diagnostics });
+  } else if (diagnostics.length > 0) {
+    const { diagnosticLines } = await import('./views/diagnostics.js');
+    warn(diagnosticLines(diagnostics, error.text));
+    if (error instanceof DocumentError) warn([error.message]);
+  } else {
+    warn(safeLines(`dplan: ${error.message}`));
+  }
+  return kind?.exit ?? exitCodes.failed;
+}

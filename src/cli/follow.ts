@@ -1,0 +1,81 @@
+import type { Run } from '../client.js';
+import { limits } from '../limits.js';
+import { hasEnded, type Report, type Request, type RunStatus, type Watch } from '../protocol.js';
+
+/** What shows a run while it is followed. */
+export interface View {
+  /** Whether `update` is to be given events. */
+  readonly showsEvents: boolean;
+  update: (watch: Watch) => void;
+}
+
+export interface FollowOptions {
+  until: 'blocked' | 'done';
+  /** Pass over the events from before now. */
+  joinLate: boolean;
+  /** Approve, under this name, whatever `--yes` may approve. */
+  approveAs: string | null;
+  /** Stops following, and leaves the run as it is. */
+  signal: AbortSignal;
+}
+
+/** Follows a run until it ends, is blocked or the signal fires, and gives its report as of then. Prints nothing. */
+export async function follow(run: Run, view: View, options: FollowOptions): Promise<Report> {
+  const { until, signal } = options;
+  const approver = options.approveAs === null ? null : new Approver(run, options.approveAs, signal);
+  const stopsAt = (status: RunStatus): boolean => hasEnded(status) || (until === 'blocked' && status !== 'running');
+  try {
+    const after = view.showsEvents ? (options.joinLate ? await lastSeq(run, signal) : 0) : null;
+    for await (const watch of run.watch({ after, signal })) {
+      view.update(watch);
+      if (await approver?.approveOpen(watch)) continue;
+      if (hasMoreEvents(watch) || !stopsAt(watch.status)) continue;
+      // Someone may have decided since the watch was taken, so the report has the last word.
+      const report = await run.status();
+      if (stopsAt(report.status) && !report.requests.some((request) => approver?.mayApprove(request))) return report;
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+  return run.status();
+}
+
+function hasMoreEvents({ events, last_seq }: Watch): boolean {
+  return (events.at(-1)?.seq ?? last_seq) < last_seq;
+}
+
+async function lastSeq(run: Run, signal: AbortSignal): Promise<number> {
+  for await (const watch of run.watch({ after: null, signal })) return watch.last_seq;
+  return 0;
+}
+
+class Approver {
+  /** A request is tried once: if that was refused, another try would be too. */
+  private readonly tried = new Set<string>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly by: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  mayApprove(request: Request): boolean {
+    return request.kind === 'approval' && request.reason !== 'policy' && !this.tried.has(request.id);
+  }
+
+  /** Tells whether it sent any decision, which makes the watch out of date. */
+  async approveOpen(watch: Watch): Promise<boolean> {
+    const open = watch.open_requests > watch.requests.length ? await this.run.requests() : watch.requests;
+    const ids = open.filter((request) => this.mayApprove(request)).map((request) => request.id);
+    for (let start = 0; start < ids.length; start += limits.approvalsAtOnce) {
+      this.signal.throwIfAborted();
+      await Promise.all(ids.slice(start, start + limits.approvalsAtOnce).map((id) => this.approve(id)));
+    }
+    return ids.length > 0;
+  }
+
+  private async approve(id: string): Promise<void> {
+    this.tried.add(id);
+    await this.run.decide({ request_id: id, decision: 'approve', by: this.by, reason: '--yes' });
+  }
+}

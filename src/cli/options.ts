@@ -1,0 +1,33 @@
+import { userInfo } from 'node:os';
+import { InvalidArgumentError, Option } from 'commander';
+
+export function yesOption(): Option {
+  return new Option('-y, --yes', 'approve each approval as it opens, except those that the policy demands');
+}
+
+/** An option with a fixed set of values, which like a plan's may be in any letter case. */
+export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).argParser((text) => {
+    if (choices.includes(text.toLowerCase())) return text.toLowerCase();
+    throw new InvalidArgumentError(`Choose one of ${choices.join(', ')}.`);
+  });
+}
+
+export function parseCount(text: string): number {
+  if (/^[1-9]\d*$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
+  throw new InvalidArgumentError('Give a whole number of 1 or more.');
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Who decides, unless `--by` says otherwise. */
+export function osUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under an id that has no account.
+    return process.env.USER ?? `uid ${String(process.getuid?.())}`;
+  }
+}

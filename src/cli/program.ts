@@ -1,0 +1,68 @@
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { abortCommand, approveCommand, rejectCommand } from './commands/decide.js';
+import { listCommand } from './commands/list.js';
+import { runCommand } from './commands/run.js';
+import { downCommand, upCommand } from './commands/stack.js';
+import { statusCommand } from './commands/status.js';
+import { validateCommand } from './commands/validate.js';
+import { waitCommand } from './commands/wait.js';
+import { workerCommand } from './commands/worker.js';
+import { exitCodes } from './exit.js';
+import { ArgumentError } from './failure.js';
+import { answer, setJsonMode } from './terminal/output.js';
+
+/** Every command is loaded at each start, so its file imports anything heavy inside its action. */
+const groups: Record<string, Command[]> = {
+  'Plans:': [validateCommand],
+  'Runs:': [runCommand, waitCommand, statusCommand, listCommand],
+  'Decisions:': [approveCommand, rejectCommand, abortCommand],
+  'Processes:': [upCommand, downCommand, workerCommand],
+};
+
+// The manifest is our own, and always has a version.
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+/** Runs the command that the arguments name, and gives its exit code. */
+export async function runProgram(args: string[]): Promise<number> {
+  // Arguments that do not parse must still be refused in JSON.
+  setJsonMode((args.includes('--') ? args.slice(0, args.indexOf('--')) : args).includes('--json'));
+  let help = '';
+  const program = buildProgram((text) => (help += text));
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return Number(process.exitCode ?? exitCodes.ok);
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.code === 'commander.version') answer({ version }, () => [version]);
+    else if (error.exitCode === 0) answer({ help }, () => [help.trimEnd()]);
+    else
+      throw new ArgumentError(error.code === 'commander.help' ? `Name a command.\n\n${help.trimEnd()}` : error.message);
+    return exitCodes.ok;
+  }
+}
+
+function buildProgram(collectHelp: (text: string) => void): Command {
+  const program = new Command('dplan')
+    .description('Run plans as durable Temporal workflows.')
+    .version(version)
+    .option('--json', 'print JSON on standard output, and nothing else')
+    .enablePositionalOptions()
+    .addHelpText('after', '\nExamples:\n  dplan run plan.yaml\n  dplan help run')
+    .hook('preAction', (root, command) => {
+      setJsonMode([root, command].some((level) => level.getOptionValue('json') === true));
+    });
+  for (const [heading, commands] of Object.entries(groups)) {
+    for (const command of commands) program.addCommand(command.helpGroup(heading));
+  }
+  for (const command of [program, ...program.commands]) {
+    const helpLine = command === program ? 'dplan --help' : `dplan ${command.name()} --help`;
+    command
+      .configureOutput({ writeOut: collectHelp, writeErr: collectHelp, outputError: () => undefined })
+      .exitOverride((error) => {
+        const message = `${error.message.replace(/^error: /, '')}\nSee \`${helpLine}\`.`;
+        throw new CommanderError(error.exitCode, error.code, message);
+      });
+  }
+  return program;
+}

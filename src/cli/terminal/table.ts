@@ -1,0 +1,66 @@
+import stringWidth from 'string-width';
+import { paint, type Style } from './color.js';
+import { safe } from './text.js';
+
+interface Column<Row> {
+  title: string;
+  text: (row: Row) => string;
+  style?: (row: Row) => Style;
+  /** The width it may be cut to when the table is too wide. Without one it is never cut. */
+  least?: number;
+}
+
+const gap = '  ';
+const graphemes = new Intl.Segmenter();
+
+export function screenWidth(): number {
+  return process.stdout.columns || Number(process.env.COLUMNS) || 80;
+}
+
+/** Users' text made safe, and cut to so many terminal cells. */
+export function fit(text: string, width: number): string {
+  // No more than this can be shown, and measuring megabytes is slow.
+  const whole = safe(text.slice(0, width * 16));
+  if (stringWidth(whole) <= width) return whole;
+  let kept = '';
+  let used = 0;
+  for (const { segment } of graphemes.segment(whole)) {
+    used += stringWidth(segment);
+    if (used >= width) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+}
+
+/** Lays rows out to the screen's width, cutting the rightmost columns first. Leaves out a column that is empty. */
+export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
+  const screen = screenWidth();
+  const laid = columns
+    .map((column) => {
+      const cells = rows.map((row) => (column.least ? fit(column.text(row), screen) : safe(column.text(row))));
+      return {
+        ...column,
+        cells,
+        width: cells.reduce((most, cell) => Math.max(most, stringWidth(cell)), column.title.length),
+      };
+    })
+    .filter(({ cells }) => cells.some(Boolean));
+
+  let excess = laid.reduce((sum, { width }) => sum + width + gap.length, -gap.length) - screen;
+  for (const column of laid.toReversed()) {
+    const cut = Math.max(0, Math.min(excess, column.width - (column.least ?? column.width)));
+    column.width -= cut;
+    excess -= cut;
+  }
+
+  const header = laid.map(({ title, width }) => title.padEnd(width)).join(gap);
+  const lines = rows.map((row, index) =>
+    laid.map(({ cells, width, style }) => cell(cells[index] ?? '', width, style?.(row))).join(gap),
+  );
+  return [paint('dim', header.trimEnd()), ...lines.map((line) => line.trimEnd())];
+}
+
+function cell(text: string, width: number, style: Style | undefined): string {
+  const shown = stringWidth(text) > width ? fit(text, width) : text;
+  return (style ? paint(style, shown) : shown) + ' '.repeat(width - stringWidth(shown));
+}

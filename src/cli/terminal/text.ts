@@ -1,0 +1,42 @@
+/** Characters that move the cursor, start an escape sequence or reorder the text around them. */
+export const unsafeCharacters = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+const shortEscapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Users' text as one line that a terminal only shows. */
+export function safe(text: string): string {
+  return text.replace(
+    unsafeCharacters,
+    (character) => shortEscapes[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function safeLines(text: string): string[] {
+  return text.split('\n').map(safe);
+}
+
+/** The escapes are JSON's own, so the text still parses to the same value. */
+export function safeJson(value: unknown, indent?: number): string {
+  return safeLines(JSON.stringify(value, null, indent)).join('\n');
+}
+
+export function indented(lines: string[]): string[] {
+  return lines.map((line) => (line ? `  ${line}` : line));
+}
+
+export function count(amount: number): string {
+  return amount.toLocaleString('en-US');
+}
+
+export function counted(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;
+  if (ms < 60_000) return `${Math.floor(ms / 100) / 10}s`;
+  const minutes = Math.floor(ms / 60_000);
+  const hours = Math.floor(minutes / 60);
+  if (hours === 0) return `${minutes}m ${Math.floor(ms / 1000) % 60}s`;
+  return hours < 24 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;
+}

@@ -1,0 +1,76 @@
+import { limits } from '../../limits.js';
+import type { RunEvent } from '../../protocol.js';
+import type { View } from '../follow.js';
+import { paint, statusStyles, type Style } from '../terminal/color.js';
+import { print } from '../terminal/output.js';
+import { fit } from '../terminal/table.js';
+import { duration } from '../terminal/text.js';
+import { errorText } from './value.js';
+
+interface Entry {
+  word: string;
+  style: Style;
+  step?: string | null;
+  detail?: string | null;
+}
+
+/** A line for each event, as it comes. */
+export const plainView: View = {
+  showsEvents: true,
+  update({ events }) {
+    print(events.flatMap(eventLines));
+  },
+};
+
+function eventLines(event: RunEvent): string[] {
+  const entry = describe(event);
+  if (!entry) return [];
+  const time = new Date(event.at).toTimeString().slice(0, 8);
+  const text = fit([entry.step, entry.detail].filter(Boolean).join('  '), limits.shownEventCharacters);
+  return [`${paint('dim', time)} ${paint(entry.style, entry.word.padEnd(9))} ${text}`];
+}
+
+function describe(event: RunEvent): Entry | null {
+  switch (event.type) {
+    case 'run_started':
+    case 'run_ended':
+    case 'request_closed':
+      return null;
+    case 'run_draining':
+      return { word: 'stopping', style: 'yellow', detail: event.reason };
+    case 'step_started':
+      return { word: 'started', style: 'cyan', step: event.step_id };
+    case 'step_retrying': {
+      const cause = event.error ? ` after ${errorText(event.error)}` : '';
+      const detail = `attempt ${event.attempts + 1} in ${duration(event.delay_ms)}${cause}`;
+      return { word: 'retrying', style: 'yellow', step: event.step_id, detail };
+    }
+    case 'step_ended': {
+      const detail = event.error ? errorText(event.error) : event.skip_reason;
+      return { word: event.status, style: statusStyles[event.status], step: event.step_id, detail };
+    }
+    case 'request_opened':
+      return { word: 'asking', style: 'yellow', step: event.request_id, detail: event.message };
+    case 'decision': {
+      const detail = [event.decision, event.by && `by ${event.by}`, event.reason && `(${event.reason})`]
+        .filter(Boolean)
+        .join(' ');
+      const step = event.request_id ?? event.step_id;
+      return event.accepted
+        ? { word: 'decided', style: 'cyan', step, detail }
+        : { word: 'refused', style: 'red', step, detail };
+    }
+    case 'judgment':
+      // An acceptance or a failure shows in the step's own ending.
+      if (event.action === 'accept' || event.action === 'fail') return null;
+      return { word: 'judged', style: 'yellow', step: event.step_id, detail: `${event.action}: ${event.reasoning}` };
+    case 'revision':
+      return {
+        word: 'revised',
+        style: 'cyan',
+        detail: `revision ${event.revision}${event.by ? ` by ${event.by}` : ''}`,
+      };
+    case 'warning':
+      return { word: 'warning', style: 'yellow', step: event.step_id, detail: event.message };
+  }
+}

@@ -1,0 +1,14 @@
+import type { PlanClient } from '../../client.js';
+import { statusStyles } from '../terminal/color.js';
+import { table } from '../terminal/table.js';
+import { duration } from '../terminal/text.js';
+
+export function runTable(runs: Awaited<ReturnType<PlanClient['list']>>): string[] {
+  return table(runs, [
+    // Never cut, since other commands take it.
+    { title: 'RUN', text: (run) => run.run_id },
+    { title: 'STATUS', text: (run) => run.status, style: (run) => statusStyles[run.status] },
+    { title: 'STARTED', text: (run) => `${duration(Date.now() - Date.parse(run.started_at))} ago` },
+    { title: 'PLAN', text: (run) => [run.plan_id, run.goal].filter(Boolean).join(': '), least: 12 },
+  ]);
+}
