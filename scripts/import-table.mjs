@@ -1,0 +1,62 @@
+// The ESLint rule that keeps each part of src/ to the parts and packages that it may import.
+import { isBuiltin } from 'node:module';
+import path from 'node:path';
+
+const src = path.join(import.meta.dirname, '..', 'src');
+
+const everyone = ['limits', 'protocol'];
+const plan = ['plan', 'expression'];
+const outsideWorld = ['tools', 'models', 'sandbox', 'storage', 'config'];
+const entryPoints = ['client', 'worker'];
+const frontEnd = [...entryPoints, ...plan, 'catalog', 'config', 'local'];
+const unrestricted = [...frontEnd, ...outsideWorld, 'activities', 'engine', 'workflows'];
+
+const never = () => false;
+const portable = (name) => !isBuiltin(name) && !name.startsWith('@temporalio/');
+const sandboxed = (name) => portable(name) || /^@temporalio\/(workflow|common)(\/|$)/.test(name);
+
+/** A part is a folder of src/, with the file of the same name. `types` may be imported by `import type` only. */
+const table = {
+  limits: { parts: [], packages: never },
+  protocol: { parts: [], packages: never },
+  expression: { parts: [], packages: never },
+  plan: { parts: ['expression'] },
+  engine: { parts: ['expression'], types: ['plan'], packages: portable },
+  workflows: { parts: ['engine'], types: ['plan', 'activities'], packages: sandboxed },
+  activities: { parts: [...plan, 'catalog'], types: outsideWorld },
+  catalog: { parts: [...plan, ...outsideWorld] },
+  ...Object.fromEntries(outsideWorld.map((part) => [part, { parts: [...plan, ...outsideWorld] }])),
+  ...Object.fromEntries([...entryPoints, 'local', 'index'].map((part) => [part, { parts: unrestricted }])),
+  mcp: { parts: frontEnd },
+  cli: { parts: [...frontEnd, 'mcp'] },
+};
+
+function partOf(file) {
+  return path
+    .relative(src, file)
+    .split(path.sep)[0]
+    .replace(/\.[jt]s$/, '');
+}
+
+function objection(file, specifier, typeOnly) {
+  const from = partOf(file);
+  if (!Object.hasOwn(table, from)) return `src/${from} has no row in scripts/import-table.mjs.`;
+  const { parts, types = [], packages = () => true } = table[from];
+  if (!specifier.startsWith('.')) return packages(specifier) ? null : `src/${from} may not import ${specifier}.`;
+
+  const to = partOf(path.resolve(path.dirname(file), specifier));
+  if ([from, ...everyone, ...parts].includes(to)) return null;
+  if (!types.includes(to)) return `src/${from} may not import src/${to}.`;
+  return typeOnly ? null : `src/${from} may use only \`import type\` on src/${to}.`;
+}
+
+export const importTable = {
+  meta: { type: 'problem', schema: [] },
+  create: (context) => ({
+    'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration'(node) {
+      if (typeof node.source?.value !== 'string') return;
+      const message = objection(context.filename, node.source.value, (node.importKind ?? node.exportKind) === 'type');
+      if (message) context.report({ node: node.source, message });
+    },
+  }),
+};

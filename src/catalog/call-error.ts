@@ -1,0 +1,63 @@
+import { inspect } from 'node:util';
+import { limits } from '../limits.js';
+import type { CallError } from '../protocol.js';
+
+/** A tool may throw anything, even an object that throws when it is read. */
+function field(value: unknown, key: string): unknown {
+  try {
+    return typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+function cut(text: string, characters: number): string {
+  const kept = text.length > characters ? `${text.slice(0, characters - 1)}…` : text;
+  // Half of a surrogate pair is not UTF-8, which Temporal's messages must be.
+  return kept.replace(/\p{Surrogate}/gu, '\uFFFD');
+}
+
+function describe(value: unknown): string {
+  try {
+    return value instanceof Error ? String(value) : inspect(value, { breakLength: Infinity, customInspect: false });
+  } catch {
+    return 'a value that cannot be read';
+  }
+}
+
+export function messageOf(thrown: unknown): string {
+  const message = textOf(thrown) ?? textOf(field(thrown, 'message')) ?? `Failed with ${describe(thrown)}`;
+  // `fetch` and others keep the reason in `cause`.
+  const cause = textOf(field(field(thrown, 'cause'), 'message'));
+  return cause === undefined || message.includes(cause) ? message : `${message}: ${cause}`;
+}
+
+export function callError(type: string, message: string): CallError {
+  return { type: cut(type, limits.errorTypeCharacters), message: cut(message, limits.errorMessageCharacters) };
+}
+
+export function thrownError(thrown: unknown): CallError {
+  return withRetryAdvice(callError(textOf(field(thrown, 'type')) ?? 'tool_error', messageOf(thrown)), thrown);
+}
+
+/** The error of a tool that returned `{ success: false, … }`, which is the same as throwing. */
+export function returnedError(returned: unknown): CallError | undefined {
+  if (field(returned, 'success') !== false) return undefined;
+  const inner = thrownError(field(returned, 'error') ?? returned);
+  const type = textOf(field(returned, 'error_type')) ?? inner.type;
+  return withRetryAdvice({ ...inner, ...callError(type, inner.message) }, returned);
+}
+
+function withRetryAdvice(error: CallError, source: unknown): CallError {
+  const retryable = field(source, 'retryable');
+  const delay = field(source, 'retryAfterMs');
+  return {
+    ...error,
+    ...(typeof retryable === 'boolean' && { retryable }),
+    ...(typeof delay === 'number' && delay >= 0 && { retryAfterMs: Math.min(Math.ceil(delay), limits.durationMs) }),
+  };
+}

@@ -1,0 +1,98 @@
+import { nearest } from '../expression/index.js';
+import { type CallError, isJsonObject, type Json, type JsonObject, type Outcome } from '../protocol.js';
+import type { ToolContext } from '../tools/tool.js';
+import { callError, messageOf, returnedError, thrownError } from './call-error.js';
+import type { Catalog, CatalogTool } from './index.js';
+import { supervise } from './supervise.js';
+import { toJson } from './to-json.js';
+import { jsonSchemaMiss } from './tool-schema.js';
+
+export interface ToolCall {
+  tool: string;
+  args: JsonObject;
+  idempotencyKey: string;
+  attempt: number;
+  feedback?: string;
+  timeoutMs: number;
+  /** A JSON Schema that the output must meet. */
+  expect?: JsonObject;
+}
+
+type Ended = Extract<Outcome, { kind: 'returned' | 'unusable' | 'threw' }>;
+
+/** The one path of every call. It never throws: whatever a tool does becomes an outcome. */
+export async function callTool(
+  catalog: Catalog,
+  call: ToolCall,
+  runtime: { signal: AbortSignal; log: ToolContext['log'] },
+): Promise<Outcome> {
+  const tool = catalog.tools.get(call.tool);
+  if (tool === undefined) return { kind: 'refused', error: unknownTool(call.tool, catalog) };
+  const { idempotencyKey, attempt, feedback } = call;
+  const context = { idempotencyKey, attempt, feedback, workspace: catalog.config.workspace, log: runtime.log };
+  return supervise((signal) => makeAttempt(tool, call, { ...context, signal }), call.timeoutMs, runtime.signal);
+}
+
+function unknownTool(name: string, catalog: Catalog): CallError {
+  const guess = nearest(name, [...catalog.tools.keys()]);
+  const hint = guess ? `Did you mean "${guess}"?` : "Name its module under `tools` in the worker's config.";
+  return callError('unknown_tool', `No tool is named ${JSON.stringify(name)}. ${hint}`);
+}
+
+async function makeAttempt(
+  tool: CatalogTool,
+  call: ToolCall,
+  context: Omit<ToolContext, 'undoWith'>,
+): Promise<Outcome> {
+  // A zod schema runs the user's code, which may throw.
+  const parsed = await tool
+    .parseArgs(call.args)
+    .catch((error: unknown) => ({ ok: false as const, message: messageOf(error) }));
+  if (!parsed.ok) return { kind: 'refused', error: callError('invalid_args', parsed.message) };
+
+  let undo: ReturnType<typeof toJson> | undefined;
+  const undoWith: ToolContext['undoWith'] = (name, args) => {
+    undo = toJson({ tool: name, args }, 'undo');
+  };
+  let ended: Ended;
+  try {
+    context.signal.throwIfAborted();
+    ended = await readResult(await tool.run(parsed.args, { ...context, undoWith }), tool, call.expect);
+  } catch (thrown) {
+    ended = { kind: 'threw', error: thrownError(thrown) };
+  }
+  return undo === undefined ? ended : withUndo(ended, undo);
+}
+
+async function readResult(result: unknown, tool: CatalogTool, expect: JsonObject | undefined): Promise<Ended> {
+  const error = returnedError(result);
+  if (error) return { kind: 'threw', error };
+  const copied = toJson(result, 'output');
+  if ('error' in copied) return { kind: 'unusable', error: copied.error, output: null };
+  const output = copied.json;
+  const problem = await outputProblem(output, tool, expect).catch(messageOf);
+  return problem === null
+    ? { kind: 'returned', output }
+    : { kind: 'unusable', error: callError('invalid_output', problem), output };
+}
+
+async function outputProblem(output: Json, tool: CatalogTool, expect: JsonObject | undefined): Promise<string | null> {
+  const own = await tool.outputProblem(output);
+  if (own !== null) return `The output misses the tool's schema. ${own}`;
+  const miss = expect ? jsonSchemaMiss(expect, output, 'output') : null;
+  return miss === null ? null : `The output misses \`expect\`. ${miss}`;
+}
+
+/** A bad undo call is reported once the tool ends. Thrown from `undoWith`, it would make a finished write look failed. */
+function withUndo(ended: Ended, undo: ReturnType<typeof toJson>): Ended {
+  if ('json' in undo && isJsonObject(undo.json)) {
+    const { tool, args = {} } = undo.json;
+    if (typeof tool === 'string' && isJsonObject(args)) return { ...ended, undo: { tool, args } };
+  }
+  if (ended.kind !== 'returned') return ended;
+  const error =
+    'error' in undo
+      ? undo.error
+      : callError('invalid_output', "undoWith takes a tool's name and an object of arguments.");
+  return { kind: 'unusable', error, output: ended.output };
+}

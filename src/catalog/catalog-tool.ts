@@ -1,0 +1,149 @@
+import { z } from 'zod';
+import { ConfigError } from '../config/index.js';
+import { makeDiagnostic, type ToolSignature, zodDiagnostics } from '../plan/index.js';
+import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../protocol.js';
+import type { ToolContext } from '../tools/tool.js';
+import { messageOf } from './call-error.js';
+import { type Shape, shapeOf } from './tool-schema.js';
+
+/** A tool that has been checked, whichever kind of schema it was written with. */
+export type CatalogTool = ToolSignature & {
+  description: string;
+  parseArgs(args: JsonObject): Promise<{ ok: true; args: unknown } | { ok: false; message: string }>;
+  outputProblem(output: Json): Promise<string | null>;
+  run(args: unknown, ctx: ToolContext): Promise<unknown>;
+  reconcile?(args: unknown, ctx: ToolContext): Promise<unknown>;
+};
+
+/** Tools that are not checked yet, and the module that exported them; null if they were passed in code. */
+export interface ToolSource {
+  file: string | null;
+  tools: readonly unknown[];
+}
+
+const method = z.custom<(args: unknown, ctx: ToolContext) => unknown>((value) => typeof value === 'function', {
+  error: 'Must be a function of (args, ctx).',
+});
+
+const shape = z.unknown().transform((schema, ctx) => {
+  try {
+    return shapeOf(schema);
+  } catch (error) {
+    ctx.addIssue({ code: 'custom', message: `This schema cannot be used: ${messageOf(error).replace(/\.$/, '')}.` });
+    return z.NEVER;
+  }
+});
+
+const toolSchema = z.strictObject({
+  name: z.string().regex(/^[\w.-]+$/, 'A name holds letters, digits, "_", "-" and ".", such as billing.charge.'),
+  description: z.string().default(''),
+  input: shape.prefault({ type: 'object', properties: {}, additionalProperties: false }),
+  output: shape.optional(),
+  effect: z.enum(['read', 'idempotent', 'write']).default('write'),
+  literal: z.array(z.string()).default([]),
+  run: method,
+  reconcile: method.optional(),
+});
+
+type Definition = z.output<typeof toolSchema>;
+
+/** Checks every tool. Throws one ConfigError with all that is wrong, `earlier` problems first. */
+export function checkTools(
+  sources: readonly ToolSource[],
+  earlier: readonly Diagnostic[] = [],
+): Map<string, CatalogTool> {
+  const tools = new Map<string, CatalogTool>();
+  const origins = new Map<string, string>();
+  const diagnostics = [...earlier];
+  for (const { file, tools: given } of sources) {
+    for (const [index, candidate] of given.entries()) {
+      const parsed = toolSchema.safeParse(candidate);
+      const problems = parsed.success
+        ? [...inputProblems(parsed.data), ...duplicateProblems(origins.get(parsed.data.name))]
+        : zodDiagnostics(parsed.error, candidate);
+      diagnostics.push(...problems.map((problem) => ({ ...aboutTool(problem, candidate, index), file })));
+      if (!parsed.success) continue;
+      tools.set(parsed.data.name, catalogTool(parsed.data, candidate));
+      origins.set(parsed.data.name, file ?? 'the tools passed in code');
+    }
+  }
+  if (diagnostics.length > 0) throw new ConfigError(diagnostics);
+  return tools;
+}
+
+function aboutTool(problem: Diagnostic, candidate: unknown, index: number): Diagnostic {
+  const name =
+    isJsonObject(candidate) && typeof candidate.name === 'string' ? JSON.stringify(candidate.name) : index + 1;
+  const field = problem.path && `, ${problem.path}`;
+  return {
+    ...problem,
+    path: `tools[${index}]${problem.path && `.${problem.path}`}`,
+    message: `Tool ${name}${field}: ${problem.message}`,
+    hint: problem.hint ?? 'A tool is { name, description, input, effect, run(args, ctx) }.',
+  };
+}
+
+function duplicateProblems(origin: string | undefined): Diagnostic[] {
+  if (origin === undefined) return [];
+  return [
+    makeDiagnostic(
+      'duplicate_id',
+      'name',
+      `A tool in ${origin} has this name already.`,
+      'Rename or remove one of them.',
+    ),
+  ];
+}
+
+function inputProblems({ input, literal }: Definition): Diagnostic[] {
+  const { type, properties } = input.jsonSchema;
+  if (typeof type === 'string' && type !== 'object') {
+    return [
+      makeDiagnostic(
+        'schema',
+        'input',
+        'Arguments have names, so this must describe an object.',
+        'Use z.object({ … }) or { type: "object" }.',
+      ),
+    ];
+  }
+  if (!isJsonObject(properties)) return [];
+  const hint = `Its arguments are: ${Object.keys(properties).join(', ') || 'none'}.`;
+  return literal
+    .filter((name) => !Object.hasOwn(properties, name))
+    .map((name) => makeDiagnostic('schema', 'literal', `No argument is named ${JSON.stringify(name)}.`, hint));
+}
+
+/** `self` is the object that the user wrote, which its methods expect as `this`. */
+function catalogTool(definition: Definition, self: unknown): CatalogTool {
+  const { name, description, effect, literal, input, output, run, reconcile } = definition;
+  return {
+    name,
+    description,
+    effect,
+    literal,
+    inputSchema: input.jsonSchema,
+    ...(output && { outputSchema: output.jsonSchema }),
+    async parseArgs(args) {
+      const unknown = unknownArguments(input, args);
+      if (unknown !== null) return { ok: false, message: unknown };
+      const parsed = await input.parse(args, 'args');
+      return parsed.ok ? { ok: true, args: parsed.value } : parsed;
+    },
+    async outputProblem(value) {
+      const parsed = await output?.parse(value, 'output');
+      return parsed?.ok === false ? parsed.message : null;
+    },
+    run: async (args, ctx) => await run.call(self, args, ctx),
+    ...(reconcile && { reconcile: async (args: unknown, ctx: ToolContext) => await reconcile.call(self, args, ctx) }),
+  };
+}
+
+function unknownArguments({ jsonSchema }: Shape, args: JsonObject): string | null {
+  const { properties, additionalProperties, patternProperties } = jsonSchema;
+  if (additionalProperties !== false || patternProperties || !isJsonObject(properties)) return null;
+  const unknown = Object.keys(args).filter((name) => !Object.hasOwn(properties, name));
+  if (unknown.length === 0) return null;
+  const known = Object.keys(properties).join(', ') || 'no arguments';
+  return `Unknown argument ${unknown.map((name) => JSON.stringify(name)).join(', ')}. The tool takes ${known}.`;
+}

@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { makeDiagnostic } from '../plan/index.js';
+import { type Diagnostic, isJsonObject } from '../protocol.js';
+import { messageOf } from './call-error.js';
+import type { ToolSource } from './catalog-tool.js';
+
+/** Loads the tools that a module exports, or says why it cannot. */
+export async function loadToolModule(file: string): Promise<ToolSource | Diagnostic> {
+  const problem = (message: string, hint: string): Diagnostic => ({
+    ...makeDiagnostic('schema', '', message, hint),
+    file,
+  });
+  if (!existsSync(file)) {
+    return problem(
+      'This tool module does not exist.',
+      "Correct `tools` in the config. Its paths start at the config's folder.",
+    );
+  }
+  try {
+    const tools = defaultExport(await importModule(file));
+    if (Array.isArray(tools)) return { file, tools };
+    return problem("A tool module's default export must be a list of tools.", 'Write `export default [tool, …]`.');
+  } catch (error) {
+    const cause = messageOf(error)
+      .replace(/\nRequire stack:.*/s, '')
+      .replace(/\s*\n\s*/g, ' ');
+    return problem(
+      `This tool module cannot be loaded: ${cause}`,
+      'Fix the module, or remove it from `tools` in the config.',
+    );
+  }
+}
+
+/** CommonJS that was compiled from a module holds its default export one level further in. */
+function defaultExport(module: unknown): unknown {
+  const inner = (value: unknown): unknown => (isJsonObject(value) && 'default' in value ? value.default : value);
+  return inner(inner(module));
+}
+
+async function importModule(file: string): Promise<unknown> {
+  if (/\.[cm]?tsx?$/.test(file)) return importWithJiti(file);
+  try {
+    return await import(pathToFileURL(file).href);
+  } catch (error) {
+    if (!/Cannot find (package|module) '(zod|durable-plan)['/]/.test(messageOf(error))) throw error;
+    return importWithJiti(file);
+  }
+}
+
+async function importWithJiti(file: string): Promise<unknown> {
+  const { createJiti } = await import('jiti');
+  const jiti = createJiti(file, {
+    alias: lentPackages(file),
+    // The default is the shared temporary folder, where another user could plant code.
+    fsCache: path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'durable-plan', 'jiti'),
+  });
+  return jiti.import(file);
+}
+
+/** Our own copies of the two packages that tools are written with, where the module's folder has none. */
+function lentPackages(file: string): Record<string, string> {
+  const ours = {
+    'durable-plan': fileURLToPath(new URL('../index', import.meta.url)),
+    zod: path.dirname(createRequire(import.meta.url).resolve('zod/package.json')),
+  };
+  return Object.fromEntries(Object.entries(ours).filter(([name]) => !isInstalled(name, file)));
+}
+
+function isInstalled(name: string, file: string): boolean {
+  try {
+    createRequire(file).resolve(name);
+    return true;
+  } catch {
+    return false;
+  }
+}

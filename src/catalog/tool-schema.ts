@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { schemaFault, schemaProblems } from '../plan/index.js';
+import { isJsonObject, type Json, type JsonObject } from '../protocol.js';
+
+export type Parsed = { ok: true; value: unknown } | { ok: false; message: string };
+
+/** A tool's zod schema or JSON Schema, in the two forms that the rest needs. */
+export interface Shape {
+  /** For checking a plan before it runs. */
+  jsonSchema: JsonObject;
+  /** For checking a call. `name` is what messages call the value. */
+  parse(value: Json, name: string): Promise<Parsed>;
+}
+
+export function placeOf(name: string, path: readonly PropertyKey[]): string {
+  return name + path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
+}
+
+/** Every way in which a value misses a JSON Schema, as one message. */
+export function jsonSchemaMiss(schema: JsonObject, value: Json, name: string): string | null {
+  const problems = schemaProblems(schema, value).map(({ path, message }) => `${placeOf(name, path)}: ${message}`);
+  return problems.length > 0 ? problems.join(' ') : null;
+}
+
+/** Throws if the schema is of no kind that can be used. */
+export function shapeOf(schema: unknown): Shape {
+  if (!isJsonObject(schema)) throw new Error('it must be a zod schema or a JSON Schema object');
+  if (schema instanceof z.core.$ZodType) return zodShape(schema);
+  if ('_def' in schema) throw new Error('it is from zod 3. Use zod 4, or import { z } from "zod/v4"');
+  if (Object.values(schema).some((member) => member instanceof z.core.$ZodType)) {
+    throw new Error('it is a plain object of zod schemas. Wrap it in z.object(…)');
+  }
+  const fault = schemaFault(schema);
+  if (fault) throw new Error(fault);
+  return {
+    jsonSchema: schema,
+    parse(value, name) {
+      const message = jsonSchemaMiss(schema, value, name);
+      return Promise.resolve(message === null ? { ok: true, value } : { ok: false, message });
+    },
+  };
+}
+
+function zodShape(schema: z.core.$ZodType): Shape {
+  return {
+    jsonSchema: closed(jsonSchemaOf(schema)),
+    async parse(value, name) {
+      const parsed = await z.safeParseAsync(schema, value);
+      if (parsed.success) return { ok: true, value: parsed.data };
+      const problems = parsed.error.issues.map(({ path, message }) => `${placeOf(name, path)}: ${message}.`);
+      return { ok: false, message: problems.join(' ') };
+    },
+  };
+}
+
+/** Describes what the schema takes, so a field with a default is optional. */
+function jsonSchemaOf(schema: z.core.$ZodType): JsonObject {
+  const options = { io: 'input', unrepresentable: 'any' } as const;
+  // The user's copy of zod knows its own schemas best. zod/mini and releases before 4.2 lack the method.
+  const described =
+    schema instanceof z.ZodType && 'toJSONSchema' in schema
+      ? schema.toJSONSchema(options)
+      : z.toJSONSchema(schema, options);
+  // The round trip drops zod's hidden properties, and leaves plain JSON.
+  return JSON.parse(JSON.stringify(described)) as JsonObject;
+}
+
+/** A plain `z.object` drops unknown keys, which would hide a misspelt argument. A loose one says that it is open. */
+function closed(schema: JsonObject): JsonObject {
+  return 'properties' in schema ? { additionalProperties: false, ...schema } : schema;
+}

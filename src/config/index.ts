@@ -1,0 +1,90 @@
+import path from 'node:path';
+import { makeDiagnostic, readDocumentFile, zodDiagnostics } from '../plan/index.js';
+import { type Diagnostic, isJsonObject } from '../protocol.js';
+import { ConfigError } from './error.js';
+import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
+import { addressSchema, type ConfigInput, configSchema, unsupportedSections } from './schema.js';
+
+export { ConfigError, type ConfigInput, configSchema };
+
+/** The config with its defaults filled in, the environment applied and every path absolute. */
+export interface Config {
+  /** The project's folder, which holds `.dplan/` and anchors relative paths. */
+  root: string;
+  file: string | null;
+  workspace: string;
+  tools: string[];
+  temporal: { address: string | null; namespace: string; taskQueue: string; heartbeatTimeoutMs: number };
+}
+
+/** Reads the config named by `file` or DPLAN_CONFIG, else the nearest from `cwd` upward. Having none is fine. */
+export async function loadConfig(options: { cwd?: string; file?: string } = {}): Promise<Config> {
+  const cwd = path.resolve(options.cwd ?? '.');
+  const file = findConfigFile(cwd, options.file ?? variable('DPLAN_CONFIG'));
+  if (file === undefined) return resolveConfig({}, findRootWithoutConfig(cwd));
+
+  const document = await readDocumentFile(file);
+  if (document.diagnostics.length > 0) throw new ConfigError(document.diagnostics, document.text);
+  const checked = checkConfig(document.value ?? {}, path.dirname(file));
+  if (Array.isArray(checked)) throw new ConfigError(document.locate(checked), document.text);
+  return { ...checked, file };
+}
+
+/** Checks a config given as a value. Its paths are relative to `root`. */
+export function resolveConfig(input: ConfigInput, root: string): Config {
+  const checked = checkConfig(input, path.resolve(root));
+  if (Array.isArray(checked)) throw new ConfigError(checked);
+  return checked;
+}
+
+function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
+  const { supported, refusals } = refuseUnsupported(input);
+  const parsed = configSchema.safeParse(supported);
+  if (!parsed.success) return [...refusals, ...zodDiagnostics(parsed.error, supported)];
+
+  const { workspace, tools, temporal } = parsed.data;
+  const config: Config = {
+    root,
+    file: null,
+    workspace: path.resolve(root, workspace),
+    tools: tools.map((module) => path.resolve(root, module)),
+    temporal: {
+      address: addressVariable() ?? temporal.address,
+      namespace: variable('TEMPORAL_NAMESPACE') ?? temporal.namespace,
+      taskQueue: temporal.task_queue,
+      heartbeatTimeoutMs: temporal.heartbeat_timeout,
+    },
+  };
+  const problems = [...refusals, ...workspaceProblems(config.workspace)];
+  return problems.length > 0 ? problems : config;
+}
+
+function refuseUnsupported(input: unknown): { supported: unknown; refusals: Diagnostic[] } {
+  if (!isJsonObject(input)) return { supported: input, refusals: [] };
+  const hint = `Remove it. This version reads ${Object.keys(configSchema.shape).join(', ')}.`;
+  return {
+    supported: Object.fromEntries(Object.entries(input).filter(([name]) => !unsupportedSections.includes(name))),
+    refusals: unsupportedSections
+      .filter((name) => Object.hasOwn(input, name))
+      .map((name) => makeDiagnostic('schema', name, `The "${name}" section is not supported yet.`, hint)),
+  };
+}
+
+function workspaceProblems(workspace: string): Diagnostic[] {
+  if (kindOf(workspace) !== 'file') return [];
+  return [makeDiagnostic('schema', 'workspace', `The workspace ${workspace} is a file.`, 'Name a folder.')];
+}
+
+/** Compose files and CI jobs pass an unset variable on as an empty one. */
+function variable(name: string): string | undefined {
+  const value = process.env[name];
+  return value === '' ? undefined : value;
+}
+
+function addressVariable(): string | undefined {
+  const address = variable('TEMPORAL_ADDRESS');
+  const issue = addressSchema.optional().safeParse(address).error?.issues[0];
+  if (issue === undefined) return address;
+  const message = `TEMPORAL_ADDRESS is ${JSON.stringify(address)}, which is not an address.`;
+  throw new ConfigError([makeDiagnostic('schema', '', message, issue.message)]);
+}

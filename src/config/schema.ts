@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { parseDuration } from '../expression/index.js';
+import { limits } from '../limits.js';
+import { durationSchema } from '../plan/index.js';
+
+const text = z.string().min(1, 'Must not be empty.');
+
+export const addressSchema = z
+  .string()
+  .regex(/^(\[[\d:.a-f]+\]|[^\s/:@]+)(:\d{1,5})?$/i, 'Write the address as host:port, such as localhost:7233.');
+
+const heartbeatTimeout = durationSchema
+  .prefault('10s')
+  .transform((duration) => parseDuration(duration) ?? 0)
+  .refine((ms) => ms >= limits.shortestHeartbeatTimeoutMs, {
+    error: `Must be at least ${limits.shortestHeartbeatTimeoutMs}ms, or a live worker would look dead.`,
+  });
+
+const temporal = z.strictObject({
+  address: addressSchema.nullable().default(null),
+  namespace: text.default('default'),
+  task_queue: text.default('dplan'),
+  heartbeat_timeout: heartbeatTimeout,
+});
+
+/** The config file. Each section has a default, so that `{}` is a whole config. */
+export const configSchema = z.strictObject({
+  workspace: text.default('.'),
+  tools: z.array(text).default([]),
+  temporal: temporal.prefault({}),
+});
+
+export type ConfigInput = z.input<typeof configSchema>;
+
+/** Reserved names. An operator who wrote a `policy` must hear that nothing would enforce it. */
+export const unsupportedSections: readonly string[] = [
+  'plans',
+  'mcp',
+  'models',
+  'planner',
+  'judge',
+  'policy',
+  'secrets',
+  'github',
+  'http',
+  'notify',
+  'storage',
+];

@@ -1,0 +1,70 @@
+import type { z } from 'zod';
+import type { Effect, JsonObject } from '../protocol.js';
+
+/** A zod 4 schema, or a JSON Schema. */
+export type ToolSchema = z.core.$ZodType | Readonly<Record<string, unknown>>;
+
+type ArgsOf<Input> = Input extends z.core.$ZodType ? z.output<Input> : JsonObject;
+
+export interface ToolContext {
+  /** Aborted when the attempt times out or the run is aborted. */
+  signal: AbortSignal;
+  /** The same for every attempt of a step. Hand it to a service that drops repeats. */
+  idempotencyKey: string;
+  /** Counts from 1. */
+  attempt: number;
+  /** Why the previous attempt's output was not accepted. */
+  feedback: string | undefined;
+  /** The config's workspace, as an absolute path. */
+  workspace: string;
+  log: (message: string, fields?: Record<string, unknown>) => void;
+  /** Names the call that reverses this one. The last one named counts. */
+  undoWith: (tool: string, args: JsonObject) => void;
+}
+
+type Reconciliation = { done: true; output?: unknown } | { done: false };
+
+export interface Tool<Args = unknown> {
+  name: string;
+  description?: string;
+  /** Without it, the tool takes no arguments. */
+  input?: ToolSchema;
+  output?: ToolSchema;
+  /** Decides what may be repeated. The default is `write`. */
+  effect?: Effect;
+  /** Arguments that may hold no expression. */
+  literal?: readonly string[];
+  run(args: Args, ctx: ToolContext): unknown;
+  /** Says whether a write that was cut off took place. Throws if it cannot tell. */
+  reconcile?(args: Args, ctx: ToolContext): Reconciliation | Promise<Reconciliation>;
+}
+
+/** Gives `run` and `reconcile` the type of the arguments. It changes nothing, so a plain object works too. */
+export function defineTool<Input extends ToolSchema>(
+  tool: Tool<ArgsOf<Input>> & { input?: Input },
+): Tool<ArgsOf<Input>> {
+  return tool;
+}
+
+export interface ToolErrorOptions extends ErrorOptions {
+  /** What a plan's `retry.on` matches. The default is `tool_error`. */
+  type?: string;
+  /** True vouches that nothing happened, so that even a write is tried again. */
+  retryable?: boolean;
+  retryAfterMs?: number;
+}
+
+/** An error that says how a failed attempt is to be treated. */
+export class ToolError extends Error {
+  override readonly name = 'ToolError';
+  readonly type: string;
+  readonly retryable: boolean | undefined;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, options: ToolErrorOptions = {}) {
+    super(message, options);
+    this.type = options.type ?? 'tool_error';
+    this.retryable = options.retryable;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
