@@ -12,6 +12,19 @@ export const limits = {
   runValueBytes: 256 * MiB,
   expressionCharacters: 10_000,
   expressionOperations: 1_000_000,
+  /** All the expressions of one value, such as a step's arguments, together. */
+  expansionOperations: 5_000_000,
+  /** Bulk work is cheap, so one operation pays for this many characters or items. */
+  charactersInOperation: 128,
+  itemsInOperation: 4,
+  expressionDepth: 100,
+  expressionValueDepth: 500,
+  /** Room for two outputs joined, or for one with its escapes. */
+  expressionValueCharacters: 40 * MiB,
+  expressionCacheCharacters: 256 * KiB,
+  keysInMessage: 20,
+  keysInHint: 1000,
+  quotedCharacters: 120,
   /** PostgreSQL holds workflow ids of 255 characters, and a child workflow's id adds to the run's. */
   runIdCharacters: 200,
   /** Temporal's timers and timeouts overflow at 292 years. */

@@ -1,0 +1,25 @@
+import { limits } from '../limits.js';
+
+export class ExpressionError extends Error {
+  override readonly name = 'ExpressionError';
+
+  constructor(
+    readonly type: 'expression' | 'missing_data' | 'limit',
+    message: string,
+    readonly hint: string | null = null,
+  ) {
+    super(message);
+  }
+}
+
+export function invalid(message: string, hint: string | null = null): ExpressionError {
+  return new ExpressionError('expression', message, hint);
+}
+
+export function shorten(text: string): string {
+  return text.length > limits.quotedCharacters ? `${text.slice(0, limits.quotedCharacters)}…` : text;
+}
+
+export function quote(text: string): string {
+  return JSON.stringify(shorten(text));
+}
