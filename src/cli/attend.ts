@@ -2,14 +2,12 @@ import type { Run } from '../client.js';
 import { hasEnded } from '../protocol.js';
 import { exitCodeOfRun, exitCodes, type ExitCode } from './exit.js';
 import { follow, type FollowOptions, type View } from './follow.js';
-import { osUser } from './options.js';
 import { answer, isJsonMode, warn } from './terminal/output.js';
 import { commandLine } from './terminal/shell.js';
 import { plainView } from './views/events.js';
 import { outcomeLines } from './views/outcome.js';
 
-interface AttendOptions extends Pick<FollowOptions, 'until' | 'joinLate'> {
-  yes?: boolean;
+interface AttendOptions extends Pick<FollowOptions, 'until' | 'joinLate' | 'yes'> {
   interrupt: AbortSignal;
   timeout?: AbortSignal;
 }
@@ -27,7 +25,7 @@ export async function attend(run: Run, { yes, interrupt, timeout, ...options }: 
   else interrupt.addEventListener('abort', sayDetached);
 
   const view = isJsonMode() ? silentView : plainView;
-  const report = await follow(run, view, { ...options, approveAs: yes ? osUser() : null, signal });
+  const report = await follow(run, view, { ...options, yes, signal });
   if (interrupt.aborted) {
     answer(report, () => []);
     return exitCodes.interrupted;

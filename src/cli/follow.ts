@@ -13,8 +13,8 @@ export interface FollowOptions {
   until: 'blocked' | 'done';
   /** Pass over the events from before now. */
   joinLate: boolean;
-  /** Approve, under this name, whatever `--yes` may approve. */
-  approveAs: string | null;
+  /** Give each approval that the policy does not demand. */
+  yes?: boolean;
   /** Stops following, and leaves the run as it is. */
   signal: AbortSignal;
 }
@@ -22,7 +22,7 @@ export interface FollowOptions {
 /** Follows a run until it ends, is blocked or the signal fires, and gives its report as of then. Prints nothing. */
 export async function follow(run: Run, view: View, options: FollowOptions): Promise<Report> {
   const { until, signal } = options;
-  const approver = options.approveAs === null ? null : new Approver(run, options.approveAs, signal);
+  const approver = options.yes ? new Approver(run, signal) : null;
   const stopsAt = (status: RunStatus): boolean => hasEnded(status) || (until === 'blocked' && status !== 'running');
   try {
     const after = view.showsEvents ? (options.joinLate ? await lastSeq(run, signal) : 0) : null;
@@ -55,7 +55,6 @@ class Approver {
 
   constructor(
     private readonly run: Run,
-    private readonly by: string,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -76,6 +75,6 @@ class Approver {
 
   private async approve(id: string): Promise<void> {
     this.tried.add(id);
-    await this.run.decide({ request_id: id, decision: 'approve', by: this.by, reason: '--yes' });
+    await this.run.decide({ request_id: id, decision: 'approve', reason: '--yes' });
   }
 }

@@ -1,4 +1,3 @@
-import { userInfo } from 'node:os';
 import { InvalidArgumentError, Option } from 'commander';
 
 export function yesOption(): Option {
@@ -20,14 +19,4 @@ export function parseCount(text: string): number {
 
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
-}
-
-/** Who decides, unless `--by` says otherwise. */
-export function osUser(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run under an id that has no account.
-    return process.env.USER ?? `uid ${String(process.getuid?.())}`;
-  }
 }

@@ -4,7 +4,6 @@ import type { Receipt, Sender } from '../../protocol.js';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
-import { osUser } from '../options.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
 import { commandLine } from '../terminal/shell.js';
 import { safe } from '../terminal/text.js';
@@ -42,7 +41,8 @@ function decisionCommand(name: string, description: string, examples: string[]):
     .option('--reason <text>', 'why, for the record');
 }
 
-function sender({ by = osUser(), reason }: Sender): Sender {
+/** The options hold `json` too, which must not be sent. */
+function sender({ by, reason }: Sender): Sender {
   return { by, reason };
 }
 

@@ -41,8 +41,8 @@ async function waitForRun(id: string, { until, yes, timeout }: WaitOptions): Pro
 
 async function parseTimeout(text: string): Promise<number> {
   const { parseDuration } = await import('../../expression/index.js');
-  const ms = parseDuration(/^\d+(\.\d+)?$/.test(text) ? Number(text) : text);
-  if (typeof ms === 'number') return ms;
+  const ms = parseDuration(text);
+  if (ms !== undefined) return ms;
   throw new ArgumentError(
     `--timeout takes a duration such as 250ms, 30s, 10m, 2h or 7d, and got ${JSON.stringify(text)}.`,
   );

@@ -13,7 +13,7 @@ async function work(): Promise<ExitCode> {
     import('../../worker/process.js'),
   ]);
   const config = await loadConfig();
-  const { task_queue } = config.temporal;
+  const task_queue = config.temporal.taskQueue;
   await runWorker({
     config,
     onReady: () => {

@@ -1,9 +1,9 @@
-import type { PlanClient } from '../../client.js';
+import type { RunSummary } from '../../client.js';
 import { statusStyles } from '../terminal/color.js';
 import { table } from '../terminal/table.js';
 import { duration } from '../terminal/text.js';
 
-export function runTable(runs: Awaited<ReturnType<PlanClient['list']>>): string[] {
+export function runTable(runs: RunSummary[]): string[] {
   return table(runs, [
     // Never cut, since other commands take it.
     { title: 'RUN', text: (run) => run.run_id },
