@@ -11,6 +11,8 @@ const dynamicConfig = {
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'system.enableActivityEagerExecution': true,
+  // A local server has no reason to call out.
+  'frontend.enableServerVersionCheck': false,
 };
 
 /** Arguments of `temporal server start-dev` that cut the time between steps. */

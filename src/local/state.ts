@@ -22,13 +22,13 @@ export type StackState = z.infer<typeof stateSchema>;
 const fileName = 'stack.json';
 
 export function readState(directory: string): StackState {
-  const folder = String(fs.statSync(directory, { bigint: true, throwIfNoEntry: false })?.ino);
-  const empty = { folder, draining: [] };
+  let folder = '';
   try {
+    folder = String(fs.statSync(directory, { bigint: true }).ino);
     const state = stateSchema.parse(JSON.parse(fs.readFileSync(path.join(directory, fileName), 'utf8')));
-    return state.folder === folder ? state : { ...empty, cli: state.cli };
+    return state.folder === folder ? state : { folder, cli: state.cli, draining: [] };
   } catch {
-    return empty;
+    return { folder, draining: [] };
   }
 }
 

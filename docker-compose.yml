@@ -1,0 +1,90 @@
+# Temporal on PostgreSQL, its Web UI and a worker. See docs/running.md.
+name: durable-plan
+
+x-password: &password ${POSTGRES_PASSWORD:-temporal}
+
+services:
+  postgres:
+    image: postgres:16
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: temporal
+      POSTGRES_PASSWORD: *password
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP: while it initialises, the image runs a passing server that listens on its socket only.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, temporal]
+      interval: 2s
+      retries: 60
+
+  schema:
+    image: temporalio/admin-tools:1.31.2
+    depends_on:
+      postgres: { condition: service_healthy }
+    environment:
+      SQL_PASSWORD: *password
+    volumes:
+      - ./docker:/setup:ro
+    command: [sh, /setup/schema.sh]
+
+  temporal:
+    image: temporalio/server:1.31.2
+    restart: unless-stopped
+    depends_on:
+      schema: { condition: service_completed_successfully }
+    environment:
+      DB: postgres12
+      DB_PORT: '5432'
+      POSTGRES_SEEDS: postgres
+      POSTGRES_USER: temporal
+      POSTGRES_PWD: *password
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: /setup/dynamic-config.yaml
+    volumes:
+      - ./docker:/setup:ro
+    ports:
+      - 127.0.0.1:${DPLAN_PORT:-7233}:7233
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, '7233']
+      interval: 2s
+      retries: 60
+
+  namespace:
+    image: temporalio/admin-tools:1.31.2
+    depends_on:
+      temporal: { condition: service_healthy }
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    volumes:
+      - ./docker:/setup:ro
+    command: [sh, /setup/namespace.sh]
+
+  ui:
+    image: temporalio/ui:2.49.1
+    restart: unless-stopped
+    depends_on:
+      temporal: { condition: service_healthy }
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    ports:
+      - 127.0.0.1:${DPLAN_UI_PORT:-8233}:8080
+
+  worker:
+    build: .
+    restart: unless-stopped
+    init: true
+    # The worker writes to the mounted project, so it runs as the project's owner.
+    user: ${DPLAN_USER:-1000:1000}
+    depends_on:
+      namespace: { condition: service_completed_successfully }
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      DPLAN_CONFIG: ${DPLAN_PROJECT_CONFIG:-examples/checkout/dplan.config.yaml}
+    volumes:
+      - ${DPLAN_PROJECT:-.}:/project
+    # Time to finish the calls in flight.
+    stop_grace_period: 1m
+
+volumes:
+  postgres:

@@ -1,0 +1,2 @@
+workspace: ../..
+tools: [./tools.ts]
