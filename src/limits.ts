@@ -5,6 +5,13 @@ const MiB = 1024 * KiB;
 export const limits = {
   planBytes: 16 * MiB,
   nestingDepth: 64,
+  /** Values that the aliases of one YAML file may copy. */
+  yamlAliasValues: 1_000_000,
+  /** A diagnostic shows this much of a value, and this much of a line on each side of the fault. */
+  quotedCharacters: 100,
+  namesInMessage: 20,
+  namesSearchedForHints: 200_000,
+  cachedValidators: 1000,
   stepsInFile: 20_000,
   instancesInRun: 100_000,
   subPlanDepth: 8,

@@ -1,0 +1,115 @@
+/** Checks what a plan's needs and expressions name, and finds the needs that expressions imply. */
+import {
+  analyseExpression,
+  analyseTemplate,
+  type Analysis,
+  ExpressionError,
+  type Reference,
+} from '../../expression/index.js';
+import { type JsonObject, own } from '../../protocol.js';
+import type { PlanOutline, StepOutline } from '../outline.js';
+import type { Path } from '../path.js';
+import { nameHint, quote } from '../wording.js';
+import type { Findings } from './findings.js';
+import { Graph } from './graph.js';
+import { planSites, type Site, stepSites } from './sites.js';
+
+const stepKeys = ['output', 'status', 'error', 'instances'];
+const onlyInstances = 'It exists only in a step with "for_each", and not in that step\'s "when" or list.';
+const misplacedNames = new Map([
+  ['item', onlyInstances],
+  ['index', onlyInstances],
+  ['output', "Read a step's output as steps.ID.output."],
+  ['secrets', 'A secret may stand only in the "args" of a tool.'],
+]);
+
+interface Scope {
+  graph: Graph;
+  /** Null if the plan's inputs could not be read. */
+  inputs: ReadonlySet<string> | null;
+  findings: Findings;
+}
+
+function declaredInputs({ fields, damaged }: PlanOutline): ReadonlySet<string> | null {
+  return damaged && !fields.inputs ? null : new Set(Object.keys(fields.inputs ?? {}));
+}
+
+export function checkNames(plan: PlanOutline, findings: Findings): void {
+  const scope = { graph: new Graph(plan, findings), inputs: declaredInputs(plan), findings };
+  for (const step of plan.steps) {
+    for (const [index, id] of [step.fields.needs ?? []].flat().entries()) {
+      scope.graph.refer(String(id), [...step.path, 'needs', index], step);
+    }
+    for (const site of stepSites(step)) checkSite(site, scope, step);
+    if (step.inline && !step.damaged) checkInputs(step.inline, step.fields.args ?? {}, findings, [...step.path, 'args']);
+  }
+  for (const site of planSites(plan)) checkSite(site, scope);
+  scope.graph.checkCycles();
+}
+
+/** `argsPath` is where a step gives the inputs of its sub-plan. */
+export function checkInputs(plan: PlanOutline, given: JsonObject, findings: Findings, argsPath?: Path): void {
+  const declared = declaredInputs(plan);
+  if (!declared) return;
+  for (const name of Object.keys(given)) checkDeclared(name, [...(argsPath ?? ['inputs']), name], declared, findings);
+  for (const [name, fallback] of Object.entries(plan.fields.inputs ?? {})) {
+    if (fallback !== null || own(given, name) !== undefined) continue;
+    const hint = argsPath ? 'Give it in the step\'s "args".' : `Give it a value, as with --input ${name}=VALUE.`;
+    findings.add('missing_input', argsPath ?? ['inputs', name], `The input ${quote(name)} is required.`, hint);
+  }
+}
+
+function checkDeclared(name: string, path: Path, declared: ReadonlySet<string>, findings: Findings): void {
+  if (declared.has(name)) return;
+  const hint = findings.hint(name, declared) ?? 'Declare it under "inputs".';
+  findings.add('unknown_input', path, `The plan declares no input named ${quote(name)}.`, hint);
+}
+
+function analyse({ form, text, path }: Site, findings: Findings): readonly Analysis[] {
+  try {
+    return form === 'template' ? analyseTemplate(text).expressions : [analyseExpression(text)];
+  } catch (error) {
+    if (!(error instanceof ExpressionError)) throw error;
+    findings.add(error.type === 'limit' ? 'limit' : 'expression', path, error.message, error.hint);
+    return [];
+  }
+}
+
+function checkSite(site: Site, scope: Scope, step?: StepOutline): void {
+  for (const { references, bare } of analyse(site, scope.findings)) {
+    for (const reference of references) checkReference(reference, bare !== null, site, scope, step);
+  }
+}
+
+function checkReference(reference: Reference, alone: boolean, site: Site, scope: Scope, step?: StepOutline): void {
+  const { name, path } = reference;
+  const [key, inner] = path;
+  const refuse = (message: string, hint?: string): void => {
+    scope.findings.add('expression', site.path, message, hint);
+  };
+  const checkKey = (owner: string, found: string | number | undefined, keys: readonly string[]): void => {
+    if (found === undefined || keys.includes(String(found))) return;
+    refuse(`${quote(owner)} has no ${quote(found)}.`, nameHint(String(found), keys));
+  };
+
+  const keys = site.names.get(name);
+  if (keys === undefined) refuse(`The name ${quote(name)} is not known here.`, unknownNameHint(name, site, scope));
+  else if (keys !== null) checkKey(name, key, keys);
+  else if (name === 'inputs') {
+    if (key !== undefined && scope.inputs) checkDeclared(String(key), site.path, scope.inputs, scope.findings);
+  } else if (name === 'secrets') {
+    if (!alone || path.length !== 1 || reference.dynamic) {
+      refuse('A secret cannot be part of a larger expression.', 'Write ${{ secrets.NAME }}, alone or inside text.');
+    }
+  } else if (name === 'steps' && typeof key === 'string') {
+    scope.graph.refer(key, site.path, site.afterCall && key === step?.id ? undefined : step);
+    checkKey(`steps.${key}`, inner, stepKeys);
+  } else if (name === 'steps' && (step !== undefined || key !== undefined)) {
+    refuse('A step must be read by its id, so that it is known what needs it.', 'Write steps.ID.output.');
+  }
+}
+
+function unknownNameHint(name: string, site: Site, scope: Scope): string | undefined {
+  if (scope.inputs?.has(name)) return `Did you mean "inputs.${name}"?`;
+  return misplacedNames.get(name) ?? nameHint(name, [...site.names.keys()]);
+}

@@ -1,0 +1,68 @@
+import { limits } from '../limits.js';
+import type { Diagnostic, DiagnosticCode } from '../protocol.js';
+import { formatPath, type Path } from './path.js';
+
+export function makeDiagnostic(
+  code: DiagnosticCode,
+  path: Path | string,
+  message: string,
+  hint?: string | null,
+): Diagnostic {
+  return {
+    code,
+    severity: code === 'unordered_writes' || code === 'unreachable_handler' ? 'warning' : 'error',
+    message,
+    path: typeof path === 'string' ? path : formatPath(path),
+    file: null,
+    line: null,
+    column: null,
+    hint: hint ?? null,
+  };
+}
+
+/** A plan was refused. */
+export class PlanError extends Error {
+  override readonly name = 'PlanError';
+
+  constructor(readonly diagnostics: Diagnostic[]) {
+    super(diagnostics.map((diagnostic) => formatDiagnostic(diagnostic)).join('\n'));
+  }
+}
+
+/** With the file's text, shows the line at fault. */
+export function formatDiagnostic(diagnostic: Diagnostic, text?: string): string {
+  const { file, line, column, path, code, severity, message, hint } = diagnostic;
+  const excerpt = text && line !== null && column !== null ? excerptOf(text, line, column) : [];
+  const position = [file, line, column].filter((part) => part !== null).join(':');
+  const heading = [position, excerpt.length === 0 && path, severity === 'warning' && severity, code];
+  const lines = [`${heading.filter(Boolean).join(' ')}  ${message}`, ...excerpt, ...(hint ? [`  ${hint}`] : [])];
+  return lines.map(escapeControls).join('\n');
+}
+
+/** Includes the marks that reorder text on a terminal. */
+function escapeControls(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Callers format many diagnostics of one text in a row, and splitting it for each would be quadratic. */
+let lastSplit = { text: '', lines: [''] };
+
+const token = /^(?:"(?:[^"\\]|\\.)*"|'[^']*'|\$\{\{.*?\}\}|[^\s,:[\]{}]+)/;
+
+function excerptOf(text: string, line: number, column: number): string[] {
+  if (lastSplit.text !== text) lastSplit = { text, lines: text.split('\n') };
+  const source = lastSplit.lines[line - 1];
+  if (source === undefined) return [];
+  const show = (part: string): string => escapeControls(part.replaceAll('\t', ' '));
+  const at = column - 1;
+  const start = Math.max(0, at - limits.quotedCharacters);
+  const end = at + limits.quotedCharacters;
+  const before = (start > 0 ? '…' : '') + show(source.slice(start, at));
+  const after = show(source.slice(at, end)) + (end < source.length ? '…' : '');
+  const marker = '^'.repeat(token.exec(after)?.[0].length ?? 1);
+  const number = String(line);
+  return [`  ${number} | ${before}${after}`, `  ${' '.repeat(number.length)} | ${' '.repeat(before.length)}${marker}`];
+}

@@ -1,0 +1,115 @@
+import { createReadStream } from 'node:fs';
+import { parse as parseFileName } from 'node:path';
+import { limits } from '../../limits.js';
+import { type Diagnostic, isJsonObject, type Json } from '../../protocol.js';
+import { makeDiagnostic } from '../diagnostic.js';
+import { pathAsWritten } from '../normalise.js';
+import { parsePath, type Path } from '../path.js';
+import { type Place, ReadFault } from './syntax.js';
+import { bodyOf, decode } from './text.js';
+
+export interface Document {
+  /** Undefined if the file could not be read, and then `diagnostics` says why. */
+  value: Json | undefined;
+  file: string | null;
+  text: string;
+  diagnostics: Diagnostic[];
+  /** Fills in file, line and column from `path`, for the diagnostics that have none. */
+  locate: (diagnostics: Diagnostic[]) => Diagnostic[];
+}
+
+type Position = Pick<Diagnostic, 'line' | 'column'>;
+
+export function readDocument(content: Uint8Array | string, file: string | null): Document {
+  let text = '';
+  let bodyOffset = 0;
+  try {
+    text = decode(content);
+    const body = bodyOf(text, file);
+    bodyOffset = body.offset;
+    const value = body.syntax.parse(body.text);
+    let root: Place | undefined;
+    let positionAt: ((offset: number) => Position) | undefined;
+    const locate = (diagnostic: Diagnostic): Diagnostic => {
+      if (diagnostic.file !== null || diagnostic.line !== null) return diagnostic;
+      root ??= body.syntax.places(body.text);
+      positionAt ??= positionsIn(text);
+      const path = pathAsWritten(value, parsePath(diagnostic.path));
+      return { ...diagnostic, file, ...positionAt(body.offset + offsetOf(root, path, diagnostic)) };
+    };
+    return { value, file, text, diagnostics: [], locate: (diagnostics) => diagnostics.map(locate) };
+  } catch (error) {
+    if (!(error instanceof ReadFault)) throw error;
+    const position = error.offset === null ? {} : positionsIn(text)(bodyOffset + error.offset);
+    return unread(file, text, { ...makeDiagnostic(error.code, [], error.message, error.hint), ...position });
+  }
+}
+
+function unread(file: string | null, text: string, fault: Diagnostic): Document {
+  const locate: Document['locate'] = (diagnostics) => diagnostics.map((one) => ({ ...one, file: one.file ?? file }));
+  return { value: undefined, file, text, diagnostics: locate([fault]), locate };
+}
+
+/** Points at a scalar itself, and at the key of a collection or of an entry that should not be there. */
+function offsetOf(root: Place, path: Path, { message }: Diagnostic): number {
+  let place = root;
+  for (const key of path) {
+    const child = place.children?.get(String(key));
+    if (!child) break;
+    place = child;
+  }
+  const atKey = place.children !== undefined || /^Unknown (field|argument) /.test(message);
+  return atKey ? (place.keyOffset ?? place.offset) : place.offset;
+}
+
+function positionsIn(text: string): (offset: number) => Position {
+  const starts = [0];
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+  return (offset) => {
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  };
+}
+
+/** Stops past the limit, so that an endless pipe is refused too. */
+async function readBounded(stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > limits.planBytes) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+const fileFaults = new Map<unknown, string>([
+  ['ENOENT', 'There is no such file.'],
+  ['EISDIR', 'This is a folder, not a file.'],
+  ['EACCES', 'Permission to read the file is denied.'],
+]);
+
+/** `-` is standard input. */
+export async function readDocumentFile(path: string): Promise<Document> {
+  let content: Buffer;
+  try {
+    content = await readBounded(path === '-' ? process.stdin : createReadStream(path));
+  } catch (error) {
+    const known = error instanceof Error && 'code' in error ? fileFaults.get(error.code) : undefined;
+    return unread(path, '', makeDiagnostic('syntax', [], known ?? `The file cannot be read: ${String(error)}`));
+  }
+  return readDocument(content, path);
+}
+
+/** A plan with no `id` takes its file's name. */
+export async function readPlanFile(path: string): Promise<Document> {
+  const document = await readDocumentFile(path);
+  const { value } = document;
+  if (path === '-' || !isJsonObject(value) || Object.hasOwn(value, 'id')) return document;
+  return { ...document, value: { id: parseFileName(path).name, ...value } };
+}

@@ -1,0 +1,75 @@
+import { createRequire } from 'node:module';
+import type * as Jsonc from 'jsonc-parser';
+import { limits } from '../../limits.js';
+import type { Json, JsonObject } from '../../protocol.js';
+import { duplicateKey, exactNumber, type Place, ReadFault, setKey, type Syntax, tooDeep } from './syntax.js';
+
+const require = createRequire(import.meta.url);
+// `require` is untyped.
+const library = (): typeof Jsonc => require('jsonc-parser') as typeof Jsonc;
+const options = { allowTrailingComma: true };
+
+function parse(text: string): Json {
+  const top: Json[] = [];
+  const open: (Json[] | JsonObject)[] = [];
+  let key = '';
+  const add = (value: Json): void => {
+    const parent = open.at(-1) ?? top;
+    if (Array.isArray(parent)) parent.push(value);
+    else setKey(parent, key, value);
+  };
+  const begin = (value: Json[] | JsonObject, offset: number): void => {
+    add(value);
+    if (open.push(value) > limits.nestingDepth) throw tooDeep(offset);
+  };
+  const visitor: Jsonc.JSONVisitor = {
+    onObjectBegin: (offset) => {
+      begin({}, offset);
+    },
+    onArrayBegin: (offset) => {
+      begin([], offset);
+    },
+    onObjectEnd: () => open.pop(),
+    onArrayEnd: () => open.pop(),
+    onObjectProperty: (name, offset) => {
+      if (Object.hasOwn(open.at(-1) ?? top, name)) throw duplicateKey(name, offset);
+      key = name;
+    },
+    onLiteralValue: (value: Json, offset, length) => {
+      add(typeof value === 'number' ? exactNumber(value, text.slice(offset, offset + length), offset) : value);
+    },
+    onError: (code, offset, length) => {
+      throw faultOf(library().printParseErrorCode(code), text, offset, length);
+    },
+  };
+  library().visit(text, visitor, options);
+  return top[0] ?? null;
+}
+
+function faultOf(name: string, text: string, offset: number, length: number): ReadFault {
+  const unfinished = length === 0 || name.startsWith('UnexpectedEnd');
+  if (unfinished && text.slice(offset + length).trim() === '') {
+    const at = Math.min(offset, text.trimEnd().length);
+    return new ReadFault('syntax', 'The JSON ends before it is complete.', at, 'Was the file cut short?');
+  }
+  const words = name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+  const hint = name === 'InvalidSymbol' ? 'Keys and text need double quotes.' : undefined;
+  return new ReadFault('syntax', `This is not valid JSON: ${words}.`, offset, hint);
+}
+
+function placeOf(node: Jsonc.Node): Place {
+  const children = node.children?.map((child, index): [string, Place] => {
+    const [key, value] = child.type === 'property' ? (child.children ?? []) : [];
+    if (!key || !value) return [String(index), placeOf(child)];
+    return [String(key.value), { ...placeOf(value), keyOffset: key.offset }];
+  });
+  return { offset: node.offset, children: children && new Map(children) };
+}
+
+function places(text: string): Place {
+  const tree = library().parseTree(text, [], options);
+  return tree ? placeOf(tree) : { offset: 0 };
+}
+
+/** JSON, with comments and trailing commas. */
+export const json: Syntax = { parse, places };

@@ -1,0 +1,115 @@
+/** The values that the fields of a plan and its steps take. */
+import { z } from 'zod';
+import { hasExpression, parseDuration } from '../expression/index.js';
+import { limits } from '../limits.js';
+
+export const name = z.string().min(1);
+export const count = z.int().min(1);
+export const jsonObject = z.record(z.string(), z.json());
+export const condition = z.union([z.string(), z.boolean()]);
+export const onFailure = z.enum(['stop', 'continue', 'replan', 'escalate']);
+
+function isDuration(value: string | number): boolean {
+  const ms = parseDuration(value);
+  return ms !== undefined && ms <= limits.durationMs;
+}
+
+const textOrNumber = z.union([z.string(), z.number()]);
+const notDuration = 'must be a duration such as 250ms, 30s, 10m, 2h or 7d, or a number of seconds, up to 100 years';
+
+export const durationSchema = textOrNumber.refine(isDuration, notDuration);
+export const positiveDuration = durationSchema.refine((value) => parseDuration(value) !== 0, 'must be longer than 0');
+export const wait = textOrNumber.refine(
+  (value) => (typeof value === 'string' && hasExpression(value)) || isDuration(value),
+  notDuration,
+);
+
+const criterion = z.strictObject({
+  description: name.describe('What must be true when the run ends.'),
+  check: condition.optional().describe('An expression that says whether it is.'),
+});
+
+export const goal = z.union([
+  z.string(),
+  z.strictObject({
+    description: name.describe('What the plan is for.'),
+    success_criteria: z.array(criterion).optional().describe('Checked once all steps have ended well.'),
+    constraints: z.array(z.string()).optional().describe('What a planner must respect.'),
+  }),
+]);
+
+export const ruleSchema = z.strictObject({
+  id: name.optional().describe('Names the rule in judgments. Default: rule-1, rule-2, and so on.'),
+  when: condition.describe('An expression over output, success, error, error_type, step, goal and inputs.'),
+  action: z.enum(['accept', 'retry', 'replan', 'escalate', 'fail']).describe('The judgment if the rule matches.'),
+  feedback: z.string().optional().describe('Text for the next attempt or the planner. May hold expressions.'),
+  priority: z.number().optional().describe('Higher goes first. Default: 0.'),
+});
+
+export const rules = z.array(ruleSchema).optional().describe('The first rule that matches gives the judgment.');
+
+export const budgetSchema = z.strictObject({
+  tokens: z.int().min(0).optional().describe('Most model tokens.'),
+  cost_usd: z.number().min(0).optional().describe('Most model cost, in US dollars.'),
+  duration: positiveDuration.optional().describe('Longest time for the run, waiting included.'),
+  replans: z.int().min(0).optional().describe('Most replans after failures. Default: 3.'),
+});
+
+export const llm = z.strictObject({
+  prompt: name.describe('The prompt. May hold expressions.'),
+  system: z.string().optional().describe('The system prompt. May hold expressions.'),
+  model: name.optional().describe('A model named in the config.'),
+  schema: jsonObject.optional().describe('A JSON Schema. With it, the output is the checked JSON value.'),
+});
+
+export const code = z.strictObject({
+  language: z.enum(['python', 'javascript']).describe('The language of the source.'),
+  source: name.describe('Sees each argument as a variable and sets `result`. Never expanded.'),
+});
+
+export const tolerate = z.union([
+  z.int().min(0),
+  z.string().regex(/^(100(\.0+)?|\d{1,2}(\.\d+)?)%$/, 'must be a count, or a share from "0%" to "100%"'),
+]);
+
+export const approval = z.union([
+  z.boolean(),
+  name,
+  z.strictObject({
+    message: z.string().optional().describe('Shown to the approver. May hold expressions.'),
+    when: condition.optional().describe('Ask only if this expression holds.'),
+    timeout: positiveDuration.optional().describe('How long to wait for a decision. Default: without end.'),
+    on_timeout: z.enum(['reject', 'abort']).optional().describe('What the timeout does. Default: reject.'),
+  }),
+]);
+
+export const retry = z.union([
+  count,
+  z.strictObject({
+    attempts: count.optional().describe('Most attempts, the first included. Default: 3.'),
+    delay: durationSchema.optional().describe('The pause before the second attempt. Default: 1s.'),
+    backoff: z.number().min(1).optional().describe('Each pause is this many times the last. Default: 2.'),
+    max_delay: durationSchema.optional().describe('The longest pause. Default: 1m, or the delay if that is longer.'),
+    on: z
+      .union([z.array(name), name])
+      .optional()
+      .describe('The error types to retry.'),
+  }),
+]);
+
+export const until = z.strictObject({
+  when: condition.describe('An expression over `output` that ends the repeating.'),
+  every: positiveDuration.optional().describe('The pause between calls. Default: 10s.'),
+  timeout: positiveDuration.optional().describe('When to give up. Default: 1h.'),
+});
+
+export const undo = z.strictObject({
+  tool: name.describe('The tool that reverses the step.'),
+  args: jsonObject.optional().describe("Its arguments. Expressions may read the step's `output`."),
+  also_failed: z.boolean().optional().describe('Also undo a step that failed part-way.'),
+});
+
+export const estimate = z.strictObject({
+  duration: durationSchema.optional().describe('The expected time.'),
+  cost_usd: z.number().min(0).optional().describe('The expected cost, in US dollars.'),
+});

@@ -1,0 +1,51 @@
+/** Refuses the parts of the format that the engine does not run, so that none is ignored. */
+import { analyseTemplate } from '../expression/index.js';
+import type { Diagnostic } from '../protocol.js';
+import { type CheckContext, checkPlan as checkFormat, type CheckResult } from './check/plan.js';
+import { makeDiagnostic } from './diagnostic.js';
+import { outlineOf, plansIn } from './outline.js';
+import { childOf, type Path, stringsIn } from './path.js';
+
+/** Says what of a field's value is not built, if anything. */
+type Gap = (value: unknown, field: string) => string | false;
+
+const whole: Gap = (_, field) => `"${field}"`;
+const fields = (...names: string[]): Record<string, Gap> => Object.fromEntries(names.map((name) => [name, whole]));
+const onFailure: Gap = (mode) => (mode === 'replan' || mode === 'escalate') && `"on_failure: ${mode}"`;
+const secrets: Gap = (args) =>
+  [...stringsIn(args, [])].some(
+    ([text]) => text.includes('secrets') && analyseTemplate(text).expressions.some(({ bare }) => bare?.name === 'secrets'),
+  ) && 'A secret';
+
+const unbuilt: Record<'plan' | 'step', Record<string, Gap>> = {
+  plan: {
+    ...fields('rollback', 'judge', 'budget', 'planner', 'rolling'),
+    goal: (goal) => typeof goal !== 'string' && 'A goal other than text',
+    on_failure: onFailure,
+  },
+  step: {
+    ...fields('llm', 'code', 'plan', 'task', 'wait'),
+    ...fields('run_if', 'when', 'for_each', 'until', 'effect', 'judge', 'optional', 'undo'),
+    on_failure: onFailure,
+    args: secrets,
+  },
+};
+
+function refusals(table: Record<string, Gap>, part: { fields: object; path: Path }): Diagnostic[] {
+  return Object.entries(table).flatMap(([field, gap]) => {
+    const value = childOf(part.fields, field);
+    const what = value !== undefined && gap(value, field);
+    return what ? [makeDiagnostic('schema', [...part.path, field], `${what} is not supported yet.`)] : [];
+  });
+}
+
+/** Reports every fault of a plan, and compiles one that has none and that the engine can run. */
+export function checkPlan(value: unknown, context: CheckContext): CheckResult {
+  const result = checkFormat(value, context);
+  if (!result.checked) return result;
+  const diagnostics = plansIn(outlineOf(result.checked.source, [])).flatMap((plan) => [
+    ...refusals(unbuilt.plan, plan),
+    ...plan.steps.flatMap((step) => refusals(unbuilt.step, step)),
+  ]);
+  return diagnostics.length === 0 ? result : { diagnostics, checked: null };
+}
