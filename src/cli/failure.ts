@@ -32,7 +32,7 @@ const expected = new Map<string, { code: string; exit: ExitCode }>([
   ['StackError', { code: 'local_stack', exit: exitCodes.unreachable }],
 ]);
 
-type Failure = Error & { code?: unknown; diagnostics?: Diagnostic[]; text?: string };
+type Failure = Error & { code?: unknown; diagnostics?: Diagnostic[] };
 
 /** Says what went wrong, with no stack trace, and gives the exit code. */
 export async function reportFailure(thrown: unknown): Promise<ExitCode> {
@@ -42,12 +42,11 @@ export async function reportFailure(thrown: unknown): Promise<ExitCode> {
   const diagnostics = (kind && error.diagnostics) ?? [];
   if (isJsonMode()) {
     printJson({ error: { code, message: error.message }, diagnostics });
-  } else if (diagnostics.length > 0) {
+  } else if (error instanceof DocumentError) {
     const { diagnosticLines } = await import('./views/diagnostics.js');
-    warn(diagnosticLines(diagnostics, error.text));
-    if (error instanceof DocumentError) warn([error.message]);
+    warn([...diagnosticLines(diagnostics, error.text), error.message]);
   } else {
-    warn(safeLines(`dplan: ${error.message}`));
+    warn(safeLines(diagnostics.length > 0 ? error.message : `dplan: ${error.message}`));
   }
   return kind?.exit ?? exitCodes.failed;
 }

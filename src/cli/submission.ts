@@ -1,5 +1,5 @@
 import { checkPlan, readDocumentFile, readPlanFile } from '../plan/index.js';
-import { isJsonObject, type Diagnostic, type Json, type JsonObject } from '../protocol.js';
+import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
 import { ArgumentError, DocumentError } from './failure.js';
 import { parseInputs } from './inputs.js';
 import { warn } from './terminal/output.js';
@@ -15,7 +15,7 @@ export interface PlanOptions {
 
 /** A plan and its inputs, as they go to the worker. */
 interface Submission {
-  plan: Json;
+  plan: JsonObject;
   inputs: JsonObject;
   /** Places the worker's diagnostics in the plan's file. */
   refusal: (diagnostics: Diagnostic[]) => DocumentError;
@@ -30,9 +30,10 @@ export async function readSubmission(file: string, options: PlanOptions): Promis
   if (hasErrors(document.diagnostics)) throw new DocumentError('invalid_plan', document.diagnostics, document.text);
   const refusal = (diagnostics: Diagnostic[]): DocumentError =>
     new DocumentError('invalid_plan', document.locate(diagnostics), document.text);
+  if (!isJsonObject(document.value)) throw refusal(checkPlan(document.value, {}).diagnostics);
 
-  const plan = withOverrides(document.value ?? null, options);
-  const defaults = isJsonObject(plan) && isJsonObject(plan.inputs) ? plan.inputs : {};
+  const plan = withOverrides(document.value, options);
+  const defaults = isJsonObject(plan.inputs) ? plan.inputs : {};
   const inputs = { ...(await readInputsFile(options.inputs)), ...parseInputs(options.input ?? [], defaults) };
 
   const { diagnostics } = checkPlan(plan, { inputs });
@@ -41,8 +42,7 @@ export async function readSubmission(file: string, options: PlanOptions): Promis
   return { plan, inputs, refusal };
 }
 
-function withOverrides(plan: Json, { order, concurrency, onFailure }: PlanOptions): Json {
-  if (!isJsonObject(plan)) return plan;
+function withOverrides(plan: JsonObject, { order, concurrency, onFailure }: PlanOptions): JsonObject {
   return {
     ...plan,
     ...(order && { order }),

@@ -1,6 +1,6 @@
-import stringWidth from 'string-width';
 import { paint, type Style } from './color.js';
 import { safe } from './text.js';
+import { fit, screenWidth, widthOf } from './width.js';
 
 interface Column<Row> {
   title: string;
@@ -11,26 +11,6 @@ interface Column<Row> {
 }
 
 const gap = '  ';
-const graphemes = new Intl.Segmenter();
-
-export function screenWidth(): number {
-  return process.stdout.columns || Number(process.env.COLUMNS) || 80;
-}
-
-/** Users' text made safe, and cut to so many terminal cells. */
-export function fit(text: string, width: number): string {
-  // No more than this can be shown, and measuring megabytes is slow.
-  const whole = safe(text.slice(0, width * 16));
-  if (stringWidth(whole) <= width) return whole;
-  let kept = '';
-  let used = 0;
-  for (const { segment } of graphemes.segment(whole)) {
-    used += stringWidth(segment);
-    if (used >= width) break;
-    kept += segment;
-  }
-  return `${kept}…`;
-}
 
 /** Lays rows out to the screen's width, cutting the rightmost columns first. Leaves out a column that is empty. */
 export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
@@ -41,7 +21,7 @@ export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
       return {
         ...column,
         cells,
-        width: cells.reduce((most, cell) => Math.max(most, stringWidth(cell)), column.title.length),
+        width: cells.reduce((most, cell) => Math.max(most, widthOf(cell)), column.title.length),
       };
     })
     .filter(({ cells }) => cells.some(Boolean));
@@ -61,6 +41,6 @@ export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
 }
 
 function cell(text: string, width: number, style: Style | undefined): string {
-  const shown = stringWidth(text) > width ? fit(text, width) : text;
-  return (style ? paint(style, shown) : shown) + ' '.repeat(width - stringWidth(shown));
+  const shown = widthOf(text) > width ? fit(text, width) : text;
+  return (style ? paint(style, shown) : shown) + ' '.repeat(width - widthOf(shown));
 }

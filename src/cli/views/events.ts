@@ -3,7 +3,7 @@ import type { RunEvent } from '../../protocol.js';
 import type { View } from '../follow.js';
 import { paint, statusStyles, type Style } from '../terminal/color.js';
 import { print } from '../terminal/output.js';
-import { fit } from '../terminal/table.js';
+import { fit } from '../terminal/width.js';
 import { duration } from '../terminal/text.js';
 import { errorText } from './value.js';
 

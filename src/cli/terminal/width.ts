@@ -1,0 +1,38 @@
+import stringWidth from 'string-width';
+import { safe } from './text.js';
+
+/** Text whose every character takes one cell. Measuring any other is hundreds of times slower. */
+const narrow = /^[ -~…]*$/;
+/** One character as a reader sees it, with its marks and whatever is joined to it. */
+const glyph = /\p{RI}{2}|.(?:[\p{M}\p{Emoji_Modifier}]|\u200d.)*/gsu;
+const glyphWidths = new Map<string, number>();
+
+export function screenWidth(): number {
+  return process.stdout.columns || Number(process.env.COLUMNS) || 80;
+}
+
+/** How many cells of a terminal the text takes. */
+export function widthOf(text: string): number {
+  return narrow.test(text) ? text.length : (text.match(glyph) ?? []).reduce((sum, one) => sum + glyphWidth(one), 0);
+}
+
+/** Users' text made safe, and cut to so many cells. */
+export function fit(text: string, width: number): string {
+  // No more than this can be shown, and the text may be megabytes long.
+  const whole = safe(text.slice(0, width * 16));
+  if (widthOf(whole) <= width) return whole;
+  let kept = '';
+  let used = 0;
+  for (const [one] of whole.matchAll(glyph)) {
+    used += glyphWidth(one);
+    if (used >= width) break;
+    kept += one;
+  }
+  return `${kept}…`;
+}
+
+function glyphWidth(one: string): number {
+  const width = glyphWidths.get(one) ?? stringWidth(one);
+  glyphWidths.set(one, width);
+  return width;
+}
