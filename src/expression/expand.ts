@@ -44,9 +44,9 @@ class Expansion {
   ) {}
 
   result(node: Node): Json {
-    const value = new Evaluator(this.scope, new Budget(limits.expressionOperations, this.budget)).value(node);
+    const value = new Evaluator(this.scope, this.allowance()).value(node);
     // What a bare reference gives is already held by the run, and passing it on must not cost its size.
-    if (!bareReference(node)) weigh(value, this.budget);
+    if (!bareReference(node)) weigh(value, this.allowance());
     return value;
   }
 
@@ -61,9 +61,13 @@ class Expansion {
   }
 
   asText(value: Json): string {
-    if (typeof value !== 'string') return toJson(value, this.budget);
+    if (typeof value !== 'string') return toJson(value, this.allowance());
     this.budget.read(value.length);
     return value;
+  }
+
+  private allowance(): Budget {
+    return new Budget(limits.expressionOperations, this.budget);
   }
 
   private child(item: Json, key: string | number, path: Path): Json {

@@ -20,7 +20,9 @@ export function modulo(a: number, b: number): number {
 /** Works from the exact remainder, since `1 / 0.1` rounds up to 10 and `1 // 0.1` is 9. */
 export function floorDivide(a: number, b: number): number {
   const rest = a % b;
-  return Math.round((a - rest) / b) - (rest !== 0 && rest < 0 !== b < 0 ? 1 : 0);
+  const quotient = (a - rest) / b - (modulo(a, b) === rest ? 0 : 1);
+  const floor = Math.floor(quotient);
+  return quotient - floor > 0.5 ? floor + 1 : floor;
 }
 
 export function power(base: number, exponent: number): number {
