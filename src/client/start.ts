@@ -1,16 +1,8 @@
 import { createHash, randomInt } from 'node:crypto';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
-import type { Plan } from '../plan/index.js';
-import {
-  canonicalJson,
-  isJsonObject,
-  workflowType,
-  type Diagnostic,
-  type JsonObject,
-  type Refusal,
-  type RunMemo,
-} from '../protocol.js';
+import { checkPlan, PlanError, type Plan } from '../plan/index.js';
+import { canonicalJson, isJsonObject, workflowType, type JsonObject, type Refusal, type RunMemo } from '../protocol.js';
 import type { Temporal } from './connection.js';
 import { closingValue } from './ending.js';
 import { noteKept, UsageError } from './errors.js';
@@ -46,18 +38,11 @@ function newRunId(planId: string): string {
   return stem.join('') + suffix;
 }
 
-// The plan's checks are loaded late, so that a command that only reads a run does not pay for them.
-async function planError(diagnostics: Diagnostic[]): Promise<Error> {
-  const { PlanError } = await import('../plan/index.js');
-  return new PlanError(diagnostics);
-}
-
 /** Finds what can be found without the worker's catalog, and gives the plan's id. */
-async function checkLocally(plan: PlanSource, inputs: JsonObject): Promise<string> {
+function checkLocally(plan: PlanSource, inputs: JsonObject): string {
   if (typeof plan === 'string') return plan;
-  const { checkPlan } = await import('../plan/index.js');
   const { diagnostics, checked } = checkPlan(plan, { inputs });
-  if (!checked || diagnostics.some(({ severity }) => severity === 'error')) throw await planError(diagnostics);
+  if (!checked || diagnostics.some(({ severity }) => severity === 'error')) throw new PlanError(diagnostics);
   return checked.root.id;
 }
 
@@ -109,7 +94,7 @@ async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean
         if (isOpen(latest)) continue;
         if (!isRefused(latest) || (attached && (await standingExecution(temporal, latest)))) return;
         const refusal = await closingValue(temporal, latest);
-        throw await planError(isRefusal(refusal) ? refusal.diagnostics : []);
+        throw new PlanError(isRefusal(refusal) ? refusal.diagnostics : []);
       }
       if (watch.prepared) return;
       await pacer.pause();
@@ -121,7 +106,7 @@ async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean
 
 export async function startRun(temporal: Temporal, plan: PlanSource, options: StartOptions): Promise<Run> {
   const { inputs = {} } = options;
-  const planId = await checkLocally(plan, inputs);
+  const planId = checkLocally(plan, inputs);
   const id = options.id === undefined ? newRunId(planId) : checkRunId(options.id);
   const launched = await launch(temporal, id, { plan, inputs });
   // An id drawn here is found taken when the reply to a first try was lost.
