@@ -1,7 +1,7 @@
 export { validatePlan } from './catalog/validate-plan.js';
 export * from './client.js';
 export { type Config, ConfigError, type ConfigInput, configSchema, loadConfig, resolveConfig } from './config/index.js';
-export { loadPlan, PlanError, planSchema, stepSchema } from './plan/index.js';
+export { loadPlan, type Plan, PlanError, planSchema, type Step, stepSchema } from './plan/index.js';
 export type {
   Decision,
   DecisionRecord,

@@ -79,7 +79,7 @@ async function readResult(result: unknown, tool: CatalogTool, expect: JsonObject
 async function outputProblem(output: Json, tool: CatalogTool, expect: JsonObject | undefined): Promise<string | null> {
   const own = await tool.outputProblem(output);
   if (own !== null) return `The output misses the tool's schema. ${own}`;
-  const miss = expect ? jsonSchemaMiss(expect, output, 'output') : null;
+  const miss = expect ? jsonSchemaMiss(expect, output) : null;
   return miss === null ? null : `The output misses \`expect\`. ${miss}`;
 }
 

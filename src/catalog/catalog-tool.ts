@@ -22,7 +22,7 @@ export interface ToolSource {
 }
 
 const method = z.custom<(args: unknown, ctx: ToolContext) => unknown>((value) => typeof value === 'function', {
-  error: 'Must be a function of (args, ctx).',
+  error: 'It must be a function of (args, ctx).',
 });
 
 const shape = z.unknown().transform((schema, ctx) => {
@@ -35,7 +35,7 @@ const shape = z.unknown().transform((schema, ctx) => {
 });
 
 const toolSchema = z.strictObject({
-  name: z.string().regex(/^[\w.-]+$/, 'A name holds letters, digits, "_", "-" and ".", such as billing.charge.'),
+  name: z.string().regex(/^[\w.-]+$/, 'must hold only letters, digits, "_", "-" and "."'),
   description: z.string().default(''),
   input: shape.prefault({ type: 'object', properties: {}, additionalProperties: false }),
   output: shape.optional(),
@@ -60,7 +60,7 @@ export function checkTools(
       const parsed = toolSchema.safeParse(candidate);
       const problems = parsed.success
         ? [...inputProblems(parsed.data), ...duplicateProblems(origins.get(parsed.data.name))]
-        : zodDiagnostics(parsed.error, candidate);
+        : shapeProblems(parsed.error, candidate);
       diagnostics.push(...problems.map((problem) => ({ ...aboutTool(problem, candidate, index), file })));
       if (!parsed.success) continue;
       tools.set(parsed.data.name, catalogTool(parsed.data, candidate));
@@ -83,6 +83,11 @@ function aboutTool(problem: Diagnostic, candidate: unknown, index: number): Diag
   };
 }
 
+function shapeProblems(error: z.ZodError, candidate: unknown): Diagnostic[] {
+  if (!isJsonObject(candidate)) return [makeDiagnostic('schema', [], 'It must be an object.')];
+  return zodDiagnostics(error, candidate, toolSchema);
+}
+
 function duplicateProblems(origin: string | undefined): Diagnostic[] {
   if (origin === undefined) return [];
   return [
@@ -101,7 +106,7 @@ function inputProblems({ input, literal }: Definition): Diagnostic[] {
     return [
       makeDiagnostic(
         'schema',
-        'input',
+        ['input'],
         'Arguments have names, so this must describe an object.',
         'Use z.object({ … }) or { type: "object" }.',
       ),
@@ -111,7 +116,7 @@ function inputProblems({ input, literal }: Definition): Diagnostic[] {
   const hint = `Its arguments are: ${Object.keys(properties).join(', ') || 'none'}.`;
   return literal
     .filter((name) => !Object.hasOwn(properties, name))
-    .map((name) => makeDiagnostic('schema', 'literal', `No argument is named ${JSON.stringify(name)}.`, hint));
+    .map((name) => makeDiagnostic('schema', ['literal'], `No argument is named ${JSON.stringify(name)}.`, hint));
 }
 
 /** `self` is the object that the user wrote, which its methods expect as `this`. */

@@ -11,7 +11,7 @@ import type { ToolSource } from './catalog-tool.js';
 /** Loads the tools that a module exports, or says why it cannot. */
 export async function loadToolModule(file: string): Promise<ToolSource | Diagnostic> {
   const problem = (message: string, hint: string): Diagnostic => ({
-    ...makeDiagnostic('schema', '', message, hint),
+    ...makeDiagnostic('schema', [], message, hint),
     file,
   });
   if (!existsSync(file)) {

@@ -1,7 +1,7 @@
 import { limits } from '../limits.js';
+import { formatPath } from '../plan/path.js';
 import type { CallError, Json } from '../protocol.js';
 import { callError, messageOf } from './call-error.js';
-import { placeOf } from './tool-schema.js';
 
 interface Walk {
   /** Never more than the bytes of the JSON so far, so that a vast value is refused before it is copied whole. */
@@ -18,7 +18,9 @@ export function toJson(value: unknown, name: string): { json: Json } | { error: 
     return Buffer.byteLength(JSON.stringify(json)) > limits.outputBytes ? { error: tooLarge(name) } : { json };
   } catch (error) {
     if (walk.size > limits.outputBytes) return { error: tooLarge(name) };
-    return { error: callError('invalid_output', `${placeOf(name, walk.path)} is not JSON: ${messageOf(error)}.`) };
+    return {
+      error: callError('invalid_output', `${formatPath([name, ...walk.path])} is not JSON: ${messageOf(error)}.`),
+    };
   }
 }
 

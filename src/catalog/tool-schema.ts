@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { schemaFault, schemaProblems } from '../plan/index.js';
+import { formatPath } from '../plan/path.js';
 import { isJsonObject, type Json, type JsonObject } from '../protocol.js';
 
 export type Parsed = { ok: true; value: unknown } | { ok: false; message: string };
@@ -12,13 +13,9 @@ export interface Shape {
   parse(value: Json, name: string): Promise<Parsed>;
 }
 
-export function placeOf(name: string, path: readonly PropertyKey[]): string {
-  return name + path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
-}
-
 /** Every way in which a value misses a JSON Schema, as one message. */
-export function jsonSchemaMiss(schema: JsonObject, value: Json, name: string): string | null {
-  const problems = schemaProblems(schema, value).map(({ path, message }) => `${placeOf(name, path)}: ${message}`);
+export function jsonSchemaMiss(schema: JsonObject, value: Json): string | null {
+  const problems = schemaProblems(schema, value).map(({ message }) => message);
   return problems.length > 0 ? problems.join(' ') : null;
 }
 
@@ -34,8 +31,8 @@ export function shapeOf(schema: unknown): Shape {
   if (fault) throw new Error(fault);
   return {
     jsonSchema: schema,
-    parse(value, name) {
-      const message = jsonSchemaMiss(schema, value, name);
+    parse(value) {
+      const message = jsonSchemaMiss(schema, value);
       return Promise.resolve(message === null ? { ok: true, value } : { ok: false, message });
     },
   };
@@ -47,7 +44,9 @@ function zodShape(schema: z.core.$ZodType): Shape {
     async parse(value, name) {
       const parsed = await z.safeParseAsync(schema, value);
       if (parsed.success) return { ok: true, value: parsed.data };
-      const problems = parsed.error.issues.map(({ path, message }) => `${placeOf(name, path)}: ${message}.`);
+      const problems = parsed.error.issues.map(
+        ({ path, message }) => `${formatPath([name, ...path.filter((key) => typeof key !== 'symbol')])}: ${message}.`,
+      );
       return { ok: false, message: problems.join(' ') };
     },
   };

@@ -68,6 +68,6 @@ function loadProfile(variables: Record<string, string>): Profile {
     // A TOML error goes on to quote the file, which may hold an API key.
     const [cause] = (error instanceof Error ? error.message : String(error)).split('\n');
     const message = `Temporal's connection settings cannot be read: ${cause}.`;
-    throw new ConfigError([makeDiagnostic('schema', '', message, `Check the TEMPORAL_* variables and ${file}.`)]);
+    throw new ConfigError([makeDiagnostic('schema', [], message, `Check the TEMPORAL_* variables and ${file}.`)]);
   }
 }

@@ -24,14 +24,14 @@ export function findConfigFile(cwd: string, named: string | undefined): string |
     const file = path.resolve(cwd, named);
     if (kindOf(file) === 'file') return file;
     const hint = 'Correct the path. Without DPLAN_CONFIG, the nearest dplan.config.yaml is used.';
-    throw new ConfigError([{ ...makeDiagnostic('schema', '', 'There is no config file at this path.', hint), file }]);
+    throw new ConfigError([{ ...makeDiagnostic('schema', [], 'There is no config file at this path.', hint), file }]);
   }
   for (const folder of foldersUpward(cwd)) {
     const [file, other] = configNames.map((name) => path.join(folder, name)).filter((at) => kindOf(at) === 'file');
     if (file === undefined) continue;
     if (other === undefined) return file;
     const message = `${path.basename(other)} is in the same folder, and only one config can count.`;
-    throw new ConfigError([{ ...makeDiagnostic('schema', '', message, 'Merge them into one file.'), file }]);
+    throw new ConfigError([{ ...makeDiagnostic('schema', [], message, 'Merge them into one file.'), file }]);
   }
   return undefined;
 }

@@ -40,7 +40,7 @@ export function resolveConfig(input: ConfigInput, root: string): Config {
 function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
   const { supported, refusals } = refuseUnsupported(input);
   const parsed = configSchema.safeParse(supported);
-  if (!parsed.success) return [...refusals, ...zodDiagnostics(parsed.error, supported)];
+  if (!parsed.success) return [...refusals, ...zodDiagnostics(parsed.error, supported, configSchema)];
 
   const { workspace, tools, temporal } = parsed.data;
   const config: Config = {
@@ -66,13 +66,13 @@ function refuseUnsupported(input: unknown): { supported: unknown; refusals: Diag
     supported: Object.fromEntries(Object.entries(input).filter(([name]) => !unsupportedSections.includes(name))),
     refusals: unsupportedSections
       .filter((name) => Object.hasOwn(input, name))
-      .map((name) => makeDiagnostic('schema', name, `The "${name}" section is not supported yet.`, hint)),
+      .map((name) => makeDiagnostic('schema', [name], `The "${name}" section is not supported yet.`, hint)),
   };
 }
 
 function workspaceProblems(workspace: string): Diagnostic[] {
   if (kindOf(workspace) !== 'file') return [];
-  return [makeDiagnostic('schema', 'workspace', `The workspace ${workspace} is a file.`, 'Name a folder.')];
+  return [makeDiagnostic('schema', ['workspace'], `The workspace ${workspace} is a file.`, 'Name a folder.')];
 }
 
 /** Compose files and CI jobs pass an unset variable on as an empty one. */
@@ -83,8 +83,7 @@ function variable(name: string): string | undefined {
 
 function addressVariable(): string | undefined {
   const address = variable('TEMPORAL_ADDRESS');
-  const issue = addressSchema.optional().safeParse(address).error?.issues[0];
-  if (issue === undefined) return address;
+  if (addressSchema.optional().safeParse(address).success) return address;
   const message = `TEMPORAL_ADDRESS is ${JSON.stringify(address)}, which is not an address.`;
-  throw new ConfigError([makeDiagnostic('schema', '', message, issue.message)]);
+  throw new ConfigError([makeDiagnostic('schema', [], message, 'Write it as host:port, such as localhost:7233.')]);
 }

@@ -3,17 +3,17 @@ import { parseDuration } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { durationSchema } from '../plan/index.js';
 
-const text = z.string().min(1, 'Must not be empty.');
+const text = z.string().min(1);
 
 export const addressSchema = z
   .string()
-  .regex(/^(\[[\d:.a-f]+\]|[^\s/:@]+)(:\d{1,5})?$/i, 'Write the address as host:port, such as localhost:7233.');
+  .regex(/^(\[[\d:.a-f]+\]|[^\s/:@]+)(:\d{1,5})?$/i, 'must be host:port, such as localhost:7233');
 
 const heartbeatTimeout = durationSchema
   .prefault('10s')
   .transform((duration) => parseDuration(duration) ?? 0)
   .refine((ms) => ms >= limits.shortestHeartbeatTimeoutMs, {
-    error: `Must be at least ${limits.shortestHeartbeatTimeoutMs}ms, or a live worker would look dead.`,
+    error: `must be at least ${limits.shortestHeartbeatTimeoutMs}ms, or a live worker would look dead`,
   });
 
 const temporal = z.strictObject({
