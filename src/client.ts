@@ -2,7 +2,7 @@ import { Temporal, type StackOptions } from './client/connection.js';
 import { listRequests, listSummaries, type InboxEntry, type RunSummary } from './client/listing.js';
 import { Run } from './client/run.js';
 import { checkRunId, startRun, type PlanSource, type StartOptions } from './client/start.js';
-import { loadConfig, resolveConfig, type Config, type ConfigInput } from './config/index.js';
+import { toConfig, type Config, type ConfigInput } from './config/index.js';
 import type { Report, RunStatus } from './protocol.js';
 
 export { UnreachableError, UsageError } from './client/errors.js';
@@ -15,15 +15,6 @@ export interface ConnectOptions extends StackOptions {
   cwd?: string;
 }
 
-function isResolved(config: Config | ConfigInput): config is Config {
-  return 'root' in config && 'file' in config;
-}
-
-async function configOf({ config, cwd = process.cwd() }: ConnectOptions): Promise<Config> {
-  if (config === undefined) return loadConfig({ cwd });
-  return isResolved(config) ? config : resolveConfig(config, cwd);
-}
-
 /** Starts, reads and steers runs. An idle client does not keep the process alive. */
 export class PlanClient {
   private constructor(private readonly temporal: Temporal) {}
@@ -31,7 +22,7 @@ export class PlanClient {
   /** With no address configured, starts the local stack if need be. A cluster is first reached by the first call. */
   static async connect(options: ConnectOptions = {}): Promise<PlanClient> {
     const { refresh, onProgress } = options;
-    return new PlanClient(await Temporal.connect(await configOf(options), { refresh, onProgress }));
+    return new PlanClient(await Temporal.connect(await toConfig(options.config, options.cwd), { refresh, onProgress }));
   }
 
   /** Resolves once a worker has accepted the plan. Rejects with a `PlanError`, before any step runs, if it is bad. */

@@ -31,7 +31,6 @@ export const limits = {
   expressionCacheCharacters: 256 * KiB,
   keysInMessage: 20,
   keysInHint: 1000,
-  quotedCharacters: 120,
   /** PostgreSQL holds workflow ids of 255 characters, and a child workflow's id adds to the run's. */
   runIdCharacters: 200,
   /** Temporal's timers and timeouts overflow at 292 years. */
@@ -48,6 +47,10 @@ export const limits = {
   taskBytes: 2 * MiB,
   /** Temporal allows a workflow 2,000 pending activities. */
   callsInFlight: 1000,
+  /** Temporal bounds an activity's summary at 400 bytes, and a keyword at 255 characters. */
+  summaryCharacters: 160,
+  /** How long a stopping worker lets calls in flight finish. */
+  shutdownGraceMs: 60_000,
   eventsInPage: 2000,
   requestsInWatch: 50,
   /** Open requests stand in the memo, where listing finds them, up to this size. */

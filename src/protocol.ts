@@ -3,3 +3,4 @@ export * from './protocol/calls.js';
 export * from './protocol/json.js';
 export * from './protocol/messages.js';
 export * from './protocol/report.js';
+export * from './protocol/retry.js';

@@ -37,6 +37,12 @@ export function resolveConfig(input: ConfigInput, root: string): Config {
   return checked;
 }
 
+/** What a library caller gave: a resolved config, the contents of a config file, or nothing. */
+export async function toConfig(given: Config | ConfigInput | undefined, cwd: string = process.cwd()): Promise<Config> {
+  if (given === undefined) return loadConfig({ cwd });
+  return 'root' in given ? given : resolveConfig(given, cwd);
+}
+
 function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
   const { supported, refusals } = refuseUnsupported(input);
   const parsed = configSchema.safeParse(supported);

@@ -1,5 +1,5 @@
 /** A checked plan in the form that the engine runs. Histories hold it, so a field may be added and never changed. */
-import type { Effect, Json, JsonObject, JudgeAction, RetryRule } from '../protocol.js';
+import type { Effect, Environment, Json, JsonObject, JudgeAction, RetryRule } from '../protocol.js';
 
 export type OnFailure = 'stop' | 'continue' | 'replan' | 'escalate';
 
@@ -95,4 +95,11 @@ export interface CheckedPlan {
   named: Record<string, { source: JsonObject; plan: CompiledPlan }>;
   /** Every tool that a step or an undo names, at any depth. */
   tools: string[];
+}
+
+/** All that the engine needs to run a plan. */
+export interface Prepared {
+  plan: CheckedPlan;
+  environment: Environment;
+  inputs: JsonObject;
 }

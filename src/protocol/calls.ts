@@ -32,3 +32,43 @@ export type Outcome =
   | { kind: 'refused'; error: CallError }
   /** The call began and nobody saw it end. After its own timeout it may still be alive. */
   | { kind: 'cut_off'; error: CallError; mayBeAlive: boolean };
+
+/** One attempt of a step, as the worker gets it. */
+export interface Call {
+  stepId: string;
+  tool: string;
+  args: JsonObject;
+  idempotencyKey: string;
+  attempt: number;
+  feedback?: string;
+  timeoutMs: number;
+  expect?: JsonObject;
+}
+
+export interface CallResult {
+  outcome: Outcome;
+  /** How many times the tool was really called. */
+  calls: number;
+}
+
+/** What the engine needs to know of a tool. */
+export interface ToolFacts {
+  effect: Effect;
+}
+
+/** What the engine needs to know of the worker that checked the plan. The engine reads no config. */
+export interface Environment {
+  tools: Record<string, ToolFacts>;
+  heartbeatTimeoutMs: number;
+  /** Whether the namespace has the search attributes. Setting one that it lacks would stall the run. */
+  searchable: boolean;
+}
+
+/** The argument of the activity that calls a tool. */
+export interface CallInput {
+  call: Call;
+  effect: Effect;
+  /** How many attempts Temporal may make before the engine hears of it. */
+  maxAttempts: number;
+  retry?: RetryRule;
+}

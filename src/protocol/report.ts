@@ -1,9 +1,26 @@
 import type { Json, JsonObject } from './json.js';
 
 export type DiagnosticCode =
-  | 'syntax' | 'schema' | 'duplicate_id' | 'unknown_step' | 'cycle' | 'expression' | 'unknown_input' | 'missing_input'
-  | 'unknown_tool' | 'unknown_plan' | 'unknown_model' | 'unknown_secret' | 'invalid_args' | 'unknown_output'
-  | 'type_mismatch' | 'unsafe_template' | 'denied' | 'limit' | 'unordered_writes' | 'unreachable_handler'
+  | 'syntax'
+  | 'schema'
+  | 'duplicate_id'
+  | 'unknown_step'
+  | 'cycle'
+  | 'expression'
+  | 'unknown_input'
+  | 'missing_input'
+  | 'unknown_tool'
+  | 'unknown_plan'
+  | 'unknown_model'
+  | 'unknown_secret'
+  | 'invalid_args'
+  | 'unknown_output'
+  | 'type_mismatch'
+  | 'unsafe_template'
+  | 'denied'
+  | 'limit'
+  | 'unordered_writes'
+  | 'unreachable_handler'
   | 'changed_step';
 
 /** Something wrong with a plan, found before it runs. */
@@ -29,7 +46,13 @@ export type EndedStepStatus = 'completed' | 'failed' | 'rejected' | 'skipped' | 
 export type StepStatus = 'pending' | 'in_progress' | WaitingStatus | EndedStepStatus;
 
 export const endedStatuses = ['completed', 'failed', 'rejected', 'aborted'] as const;
-export const blockedStatuses = ['awaiting_approval', 'awaiting_input', 'needs_escalation', 'needs_replan', 'paused'] as const;
+export const blockedStatuses = [
+  'awaiting_approval',
+  'awaiting_input',
+  'needs_escalation',
+  'needs_replan',
+  'paused',
+] as const;
 export type EndedStatus = (typeof endedStatuses)[number];
 export type RunStatus = 'running' | (typeof blockedStatuses)[number] | EndedStatus;
 
@@ -167,7 +190,14 @@ export type RunEventBody =
   | { type: 'step_started'; step_id: string }
   | { type: 'step_retrying'; step_id: string; attempts: number; delay_ms: number; error: StepError | null }
   | { type: 'step_ended'; step_id: string; status: EndedStepStatus; error?: StepError; skip_reason?: string }
-  | { type: 'request_opened'; request_id: string; step_id: string | null; kind: RequestKind; reason: string; message: string }
+  | {
+      type: 'request_opened';
+      request_id: string;
+      step_id: string | null;
+      kind: RequestKind;
+      reason: string;
+      message: string;
+    }
   | { type: 'request_closed'; request_id: string; step_id: string | null; reason: string }
   | ({ type: 'decision' } & Omit<DecisionRecord, 'at'>)
   | ({ type: 'judgment'; step_id: string } & Judgment)

@@ -1,0 +1,13 @@
+import type { Activities } from './contract.js';
+import { attemptCall } from './call.js';
+import { beating } from './heartbeat.js';
+import { preparePlan } from './prepare.js';
+import type { Site } from './site.js';
+
+export function createActivities(site: Site): Activities {
+  return {
+    preparePlan: (input) => Promise.resolve(preparePlan(site, input)),
+    callTool: (input) => beating(() => attemptCall(site, input)),
+    archive: (archive) => Promise.resolve(archive),
+  };
+}

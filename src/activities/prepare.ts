@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import type { Prepared } from '../plan/compiled.js';
+import { checkPlan, zodDiagnostics } from '../plan/index.js';
+import {
+  isJsonObject,
+  type Environment,
+  type Json,
+  type JsonObject,
+  type Refusal,
+  type ToolFacts,
+} from '../protocol.js';
+import type { Site } from './site.js';
+
+const runInputSchema = z.strictObject(
+  { plan: z.unknown(), inputs: z.custom<JsonObject>(isJsonObject, 'The inputs must be an object.').nullish() },
+  'runPlan takes one object, like {"plan": {"steps": []}, "inputs": {}}.',
+);
+
+/** Checks a plan against this worker's tools, and gathers all that the engine needs to run it. */
+export function preparePlan(site: Site, input: Json): Prepared | Refusal {
+  const parsed = runInputSchema.safeParse(input);
+  if (!parsed.success) return { diagnostics: zodDiagnostics(parsed.error, input) };
+  const inputs = parsed.data.inputs ?? {};
+  const { diagnostics, checked } = checkPlan(parsed.data.plan, { ...site.catalog.checkContext, inputs });
+  return checked ? { plan: checked, environment: environmentOf(site, checked.tools), inputs } : { diagnostics };
+}
+
+function environmentOf({ catalog, searchable }: Site, tools: string[]): Environment {
+  const facts = (name: string): ToolFacts => ({ effect: catalog.tools.get(name)?.effect ?? 'write' });
+  return {
+    tools: Object.fromEntries(tools.map((name) => [name, facts(name)])),
+    heartbeatTimeoutMs: catalog.config.temporal.heartbeatTimeoutMs,
+    searchable,
+  };
+}

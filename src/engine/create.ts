@@ -1,0 +1,69 @@
+import type { CheckedPlan, Prepared } from '../plan/compiled.js';
+import { iso, log, type Run } from './run.js';
+import type { RunState } from './state.js';
+import { buildIndexes } from './tree.js';
+
+function noPlan(): CheckedPlan {
+  return {
+    source: { steps: [] },
+    root: { id: 'plan', goal: null, inputs: {}, order: 'listed', steps: [], output: null, digest: '' },
+    settings: {
+      concurrency: 1,
+      onFailure: 'stop',
+      rollback: false,
+      judge: { rules: [], llm: false },
+      budget: { replans: 0 },
+      externalPlanner: false,
+      rolling: null,
+    },
+    named: {},
+    tools: [],
+  };
+}
+
+/** A run whose plan is still being checked. It answers queries and signals like any other. */
+export function createRun(runId: string, seed: string, now: number): Run {
+  const state: RunState = {
+    runId,
+    seed,
+    startedAt: now,
+    now,
+    phase: 'preparing',
+    plan: noPlan(),
+    environment: { tools: {}, heartbeatTimeoutMs: 0, searchable: false },
+    inputs: {},
+    steps: [],
+    asked: {},
+    lastJob: 0,
+    decisions: [],
+    revisions: [],
+    events: [],
+  };
+  return {
+    state,
+    ...buildIndexes(state),
+    requests: new Map(),
+    jobs: new Map(),
+    slots: 0,
+    receipts: new Map(),
+    commands: [],
+  };
+}
+
+export function adoptPlan(run: Run, { plan, environment, inputs }: Prepared): void {
+  const { state } = run;
+  Object.assign(state, { plan, environment, inputs });
+  state.phase = 'executing';
+  state.steps = plan.root.steps.map(() => ({ status: 'pending' }));
+  state.revisions.push({
+    revision: 1,
+    by: null,
+    feedback: null,
+    at: iso(state.now),
+    added: [],
+    changed: [],
+    dropped: [],
+  });
+  Object.assign(run, buildIndexes(state));
+  log(run, { type: 'run_started', plan_id: plan.root.id });
+}

@@ -1,0 +1,78 @@
+import type { Metrics, Report, StepReport } from '../protocol.js';
+import { outputOf } from './names.js';
+import { iso, type Run, type Step } from './run.js';
+import { openRequests, progressOf, statusOf } from './status.js';
+import { toolOf } from './steps.js';
+
+function isoOrNull(time: number | undefined): string | null {
+  return time === undefined ? null : iso(time);
+}
+
+export function stepReport(step: Step): StepReport {
+  const { spec, record } = step;
+  return {
+    id: step.id,
+    description: spec.description ?? null,
+    kind: spec.action.kind,
+    tool: toolOf(spec),
+    args: record.args ?? spec.args ?? {},
+    status: record.status,
+    output: outputOf(step),
+    error: record.error ?? null,
+    skip_reason: record.skipReason ?? null,
+    attempts: (record.attempts ?? 0) + (record.stage === 'working' ? 1 : 0),
+    judgments: [],
+    undo: null,
+    started_at: isoOrNull(record.startedAt),
+    finished_at: isoOrNull(record.finishedAt),
+  };
+}
+
+function ratio(part: number, whole: number): number {
+  return whole > 0 ? Math.round((100 * part) / whole) / 100 : 0;
+}
+
+function metricsOf(run: Run, steps: StepReport[]): Metrics {
+  const completed = steps.filter((step) => step.status === 'completed').length;
+  const { latencyMs, timed } = run.tally;
+  return {
+    steps_planned: steps.length,
+    steps_completed: completed,
+    steps_failed: steps.filter((step) => step.status === 'failed').length,
+    attempts: steps.reduce((sum, step) => sum + step.attempts, 0),
+    replans: 0,
+    tokens: 0,
+    cost_usd: 0,
+    total_latency_ms: Math.round(latencyMs),
+    mean_step_ms: Math.round(ratio(latencyMs, timed)),
+    success_rate: ratio(completed, steps.length),
+    replan_rate: 0,
+  };
+}
+
+export function reportOf(run: Run, now?: number): Report {
+  const { state } = run;
+  const { root } = state.plan;
+  const status = statusOf(run);
+  const steps = run.root.steps.map(stepReport);
+  return {
+    run_id: state.runId,
+    plan_id: root.id,
+    goal: root.goal?.description ?? null,
+    revision: Math.max(1, state.revisions.length),
+    status,
+    success: status === 'completed',
+    output: state.result?.output ?? null,
+    error: state.result?.error ?? state.ending?.error ?? null,
+    stopped_at_step: state.ending?.stepId ?? null,
+    started_at: iso(state.startedAt),
+    finished_at: isoOrNull(state.result?.at),
+    steps,
+    requests: openRequests(run),
+    decisions: state.decisions,
+    revisions: state.revisions,
+    criteria: [],
+    progress: progressOf(run, now),
+    metrics: metricsOf(run, steps),
+  };
+}

@@ -1,0 +1,115 @@
+/** A run in memory: its state, and the indexes that keep the cost of an event apart from the size of the plan. */
+import type { CompiledPlan, CompiledStep } from '../plan/compiled.js';
+import type { DecisionRecord, JsonObject, RunEventBody } from '../protocol.js';
+import type { Command } from './messages.js';
+import type { Queue } from './queue.js';
+import type { Job, OpenRequest, RunState, StepRecord } from './state.js';
+
+export interface Step {
+  /** Its address in the run. */
+  id: string;
+  spec: CompiledStep;
+  record: StepRecord;
+  /** Its place in listed order, outermost first. */
+  rank: number[];
+  scope: Scope;
+  group: Group;
+  /** How many of its needs have not ended. */
+  waitingOn: number;
+  dependents: Step[];
+  /** It counts against its group's width. */
+  hasTurn: boolean;
+  requestId: string | null;
+}
+
+/** The steps and inputs that an expression can name. */
+export interface Scope {
+  plan: CompiledPlan;
+  inputs: JsonObject;
+  steps: Map<string, Step>;
+}
+
+/** Steps that end together. */
+export interface Group {
+  steps: Step[];
+  /** How many may be under way at once. */
+  width: number;
+  active: number;
+  /** Those whose needs have ended, waiting for a turn. */
+  line: Queue<Step>;
+  open: number;
+}
+
+export interface Timer {
+  at: number;
+  step: Step;
+}
+
+export interface Indexes {
+  scope: Scope;
+  root: Group;
+  steps: Map<string, Step>;
+  /** Steps whose turn has come. */
+  ready: Queue<Step>;
+  /** Steps that wait for a slot. */
+  queued: Queue<Step>;
+  timers: Queue<Timer>;
+  tally: Tally;
+}
+
+export interface Tally {
+  ended: number;
+  sleeping: number;
+  bytes: number;
+  /** Of the steps that have not ended: the sum of their estimates, and how many have none. */
+  estimatedMs: number;
+  unestimated: number;
+  /** Of the steps that have ended after a call: their time in calls, and how many they are. */
+  latencyMs: number;
+  timed: number;
+}
+
+export interface Run extends Indexes {
+  state: RunState;
+  /** Oldest first. */
+  requests: Map<string, OpenRequest>;
+  jobs: Map<number, Job>;
+  /** Slots of `concurrency` in use. */
+  slots: number;
+  receipts: Map<string, DecisionRecord>;
+  commands: Command[];
+}
+
+export function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+export function log(run: Run, body: RunEventBody): void {
+  const { events, now } = run.state;
+  events.push({ seq: events.length + 1, at: iso(now), ...body });
+}
+
+export function startJob(run: Run, job: Job): number {
+  run.jobs.set(++run.state.lastJob, job);
+  return run.state.lastJob;
+}
+
+export function hasStepEnded({ status }: StepRecord): boolean {
+  return (
+    status === 'completed' ||
+    status === 'failed' ||
+    status === 'rejected' ||
+    status === 'skipped' ||
+    status === 'cancelled'
+  );
+}
+
+/** For what the engine's own rules guarantee. A miss is a bug, and never a step's error. */
+export function invariant<T>(value: T | null | undefined, what: string): T {
+  if (value === undefined || value === null) throw new Error(`Broken invariant: ${what} is missing`);
+  return value;
+}
+
+export function stepAt(run: Run, id: string): Step {
+  return invariant(run.steps.get(id), `step ${id}`);
+}

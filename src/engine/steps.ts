@@ -1,0 +1,62 @@
+/** The moves of one step between its stages. Every other file changes a step's stage through these. */
+import type { CompiledStep } from '../plan/compiled.js';
+import { own, type Effect, type EndedStepStatus, type StepError } from '../protocol.js';
+import { log, type Run, type Step } from './run.js';
+import type { Blame, Stage } from './state.js';
+import { countEnded, countEstimate, giveTurns } from './tree.js';
+
+export function toolOf({ action }: CompiledStep): string | null {
+  return action.kind === 'tool' ? action.tool : null;
+}
+
+export function effectOf(run: Run, { spec }: Step): Effect {
+  const tool = toolOf(spec);
+  return tool === null ? 'read' : (own(run.state.environment.tools, tool)?.effect ?? 'write');
+}
+
+export function setStage(run: Run, step: Step, stage: Stage | undefined, wakeAt?: number): void {
+  const { record } = step;
+  if (record.stage === 'sleeping') run.tally.sleeping--;
+  if (stage === 'sleeping') run.tally.sleeping++;
+  record.stage = stage;
+  record.wakeAt = wakeAt;
+  if (wakeAt !== undefined) run.timers.push({ at: wakeAt, step });
+  if (stage === 'queued') run.queued.push(step);
+}
+
+export function startStep(run: Run, { id, record }: Step): void {
+  record.status = 'in_progress';
+  if (record.startedAt !== undefined) return;
+  record.startedAt = run.state.now;
+  log(run, { type: 'step_started', step_id: id });
+}
+
+export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: StepError): void {
+  const { record, group } = step;
+  setStage(run, step, undefined);
+  record.status = status;
+  record.error = error && { type: error.type, message: error.message };
+  if (status !== 'skipped') {
+    record.startedAt ??= run.state.now;
+    record.finishedAt = run.state.now;
+  }
+  log(run, {
+    type: 'step_ended',
+    step_id: step.id,
+    status,
+    ...(record.error && { error: record.error }),
+    ...(record.skipReason !== undefined && { skip_reason: record.skipReason }),
+  });
+  countEnded(run.tally, record);
+  countEstimate(run.tally, step.spec, -1);
+  for (const dependent of step.dependents) if (--dependent.waitingOn === 0) group.line.push(dependent);
+  if (step.hasTurn) group.active--;
+  group.open--;
+  giveTurns(run, group);
+}
+
+export function skipStep(run: Run, step: Step, reason: string, blame?: Blame): void {
+  step.record.skipReason = reason;
+  step.record.blame = blame;
+  endStep(run, step, 'skipped');
+}

@@ -1,0 +1,80 @@
+import { endAttempt } from './attempts.js';
+import { beginStep } from './begin.js';
+import { adoptPlan } from './create.js';
+import { abort, decide } from './decisions.js';
+import { dispatch, nextInQueue, type Room } from './dispatch.js';
+import { drain } from './ending.js';
+import { finish } from './finish.js';
+import type { Command, Event } from './messages.js';
+import { hasStepEnded, invariant, stepAt, type Run, type Timer } from './run.js';
+import { readSender } from './signals.js';
+import { setStage } from './steps.js';
+
+/**
+ * Applies an event to a run, in place, and gives the commands that follow. Calls start only while there is `room`;
+ * a later tick starts the rest.
+ */
+export function transition(run: Run, event: Event, now: number, room: Room = { bytes: Infinity }): Command[] {
+  run.state.now = Math.max(run.state.now, now);
+  fireTimers(run);
+  apply(run, event);
+  while (advance(run, room));
+  return run.commands.splice(0);
+}
+
+/** When the run next needs a tick. */
+export function nextDeadline(run: Run): number | undefined {
+  return nextTimer(run)?.at;
+}
+
+function nextTimer(run: Run): Timer | undefined {
+  return run.timers.first(({ at, step }) => step.record.wakeAt === at);
+}
+
+function fireTimers(run: Run): void {
+  for (let timer = nextTimer(run); timer && timer.at <= run.state.now; timer = nextTimer(run)) {
+    setStage(run, timer.step, 'queued');
+  }
+}
+
+function apply(run: Run, event: Event): void {
+  switch (event.type) {
+    case 'tick':
+      return;
+    case 'prepared':
+      adoptPlan(run, event.prepared);
+      if (run.state.ending) drain(run, run.state.ending);
+      return;
+    case 'called': {
+      const job = invariant(run.jobs.get(event.job), `job ${event.job}`);
+      const step = stepAt(run, job.step);
+      run.jobs.delete(event.job);
+      run.slots--;
+      step.record.latencyMs = (step.record.latencyMs ?? 0) + run.state.now - job.startedAt;
+      return endAttempt(run, step, event.result);
+    }
+    case 'signal': {
+      const sender = readSender(event.payload);
+      if (sender.token !== undefined && run.receipts.has(sender.token)) return;
+      return event.name === 'abort' ? abort(run, sender) : decide(run, event.payload);
+    }
+  }
+}
+
+/** Makes one move, and says whether there was one to make. */
+function advance(run: Run, room: Room): boolean {
+  const { phase } = run.state;
+  if (phase === 'preparing' || phase === 'ended') return false;
+  const ready = run.ready.pop();
+  if (ready) {
+    if (!hasStepEnded(ready.record)) beginStep(run, ready);
+    return true;
+  }
+  const queued = room.bytes > 0 ? nextInQueue(run) : undefined;
+  if (queued) {
+    dispatch(run, queued, room);
+    return true;
+  }
+  if (run.root.open === 0) finish(run);
+  return false;
+}

@@ -1,0 +1,53 @@
+/** Keeps the values that a run holds within their limits. */
+import { limits } from '../limits.js';
+import type { Json, StepError } from '../protocol.js';
+import type { Run, Step } from './run.js';
+
+/** Values that expressions wrap again and again must still be shallow enough to write as JSON. */
+const deepest = 4 * limits.nestingDepth;
+
+/** About the length of a value's JSON text, or Infinity once that passes `most` or the value is too deep. */
+export function sizeOf(value: Json | undefined, most: number = limits.runValueBytes, depth = 0): number {
+  if (value === undefined) return 0;
+  if (typeof value === 'string') return value.length + 2;
+  if (typeof value !== 'object' || value === null) return 5;
+  if (depth > deepest) return Infinity;
+  let size = 2;
+  if (!Array.isArray(value)) for (const key of Object.keys(value)) size += key.length + 3;
+  for (const inner of Array.isArray(value) ? value : Object.values(value)) {
+    size += sizeOf(inner, most - size, depth + 1) + 1;
+    if (size > most) return Infinity;
+  }
+  return size;
+}
+
+export function limitError(message: string): StepError {
+  return { type: 'limit', message };
+}
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / 2 ** 20} MiB`;
+}
+
+/** Charges the run for `value` in place of `former`. If that would pass the limit, it charges nothing and says so. */
+export function hold(run: Run, { record }: Step, value: Json, former: Json | undefined): StepError | null {
+  const growth = sizeOf(value) - sizeOf(former);
+  if (run.tally.bytes + growth > limits.runValueBytes) {
+    return limitError(
+      `The run would hold more than ${mebibytes(limits.runValueBytes)} of values, or one nested too deep. Pass large data by path or URL.`,
+    );
+  }
+  run.tally.bytes += growth;
+  record.bytes = (record.bytes ?? 0) + growth;
+  return null;
+}
+
+export function holdOutput(run: Run, step: Step, output: Json): StepError | null {
+  const problem = hold(run, step, output, step.record.output);
+  if (!problem) step.record.output = output;
+  return problem;
+}
+
+export function shorten(text: string, most: number = limits.errorMessageCharacters): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}

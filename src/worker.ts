@@ -1,0 +1,70 @@
+import { fileURLToPath } from 'node:url';
+import { Worker } from '@temporalio/worker';
+import { createActivities } from './activities/index.js';
+import { buildCatalog } from './catalog/index.js';
+import { connectionOptions } from './config/connection.js';
+import { type Config, type ConfigInput, toConfig } from './config/index.js';
+import { limits } from './limits.js';
+import type { Tool } from './tools/tool.js';
+import { connect } from './worker/connect.js';
+import { installRuntime } from './worker/runtime.js';
+import { ensureSearchAttributes } from './worker/search-attributes.js';
+
+export interface WorkerOptions {
+  /** What a config file holds. By default, the file found from the working directory. */
+  config?: Config | ConfigInput;
+  /** Tools beside those of the config's modules. */
+  tools?: readonly Tool[];
+}
+
+export interface PlanWorker {
+  /** Works until `shutdown` is called and the calls in flight have finished. */
+  run(): Promise<void>;
+  shutdown(): void;
+  /** Works while `work` runs, then shuts down. */
+  runUntil<T>(work: Promise<T> | (() => Promise<T>)): Promise<T>;
+}
+
+const bundlePath = fileURLToPath(new URL('../dist/workflow-bundle.js', import.meta.url));
+
+/** A worker for the config's task queue. With no address, it joins the local stack. */
+export async function createWorker(options: WorkerOptions = {}): Promise<PlanWorker> {
+  const config = await toConfig(options.config);
+  const catalog = await buildCatalog(config, options.tools);
+  try {
+    const configured = connectionOptions(config);
+    const address = configured.address ?? (await (await import('./local/index.js')).ensureStack(config)).address;
+    installRuntime();
+    const connection = await connect({ ...configured, address });
+    const searchable = await ensureSearchAttributes({ ...configured, address });
+    const worker = await Worker.create({
+      connection,
+      namespace: configured.namespace,
+      taskQueue: config.temporal.taskQueue,
+      workflowBundle: { codePath: bundlePath },
+      activities: createActivities({ catalog, searchable }),
+      maxConcurrentActivityTaskExecutions: limits.callsInFlight,
+      shutdownGraceTime: limits.shutdownGraceMs,
+      // With the defaults a short outage looks like a death, and the first query after a restart takes 10 s.
+      maxHeartbeatThrottleInterval: '1s',
+      stickyQueueScheduleToStartTimeout: '1s',
+    });
+    const release = async <T>(running: Promise<T>): Promise<T> => {
+      try {
+        return await running;
+      } finally {
+        await Promise.all([connection.close(), catalog.close()]);
+      }
+    };
+    return {
+      run: () => release(worker.run()),
+      runUntil: (work) => release(worker.runUntil(work)),
+      shutdown: () => {
+        if (worker.getState() === 'RUNNING') worker.shutdown();
+      },
+    };
+  } catch (error) {
+    await catalog.close();
+    throw error;
+  }
+}

@@ -1,0 +1,21 @@
+import { proxyActivities, proxyLocalActivities, type ActivityOptions } from '@temporalio/workflow';
+import type { Activities } from '../activities/contract.js';
+
+export function activities(options: ActivityOptions): Activities {
+  return proxyActivities<Activities>(options);
+}
+
+/** For work that changes nothing and must get done: it is tried until a worker finishes it. */
+export function persistently(summary: string): Activities {
+  return activities({
+    summary,
+    startToCloseTimeout: '10m',
+    heartbeatTimeout: '10s',
+    retry: { initialInterval: '200ms', maximumInterval: '5s' },
+  });
+}
+
+export const local = proxyLocalActivities<Activities>({
+  startToCloseTimeout: '1m',
+  summary: 'Keep the plan and the audit log',
+});

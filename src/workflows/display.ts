@@ -1,0 +1,81 @@
+/** Shows a run to those who do not query it: the memo for lists, search attributes, and the Web UI's details. */
+import { defineSearchAttributeKey, SearchAttributeType } from '@temporalio/common';
+import { setCurrentDetails, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
+import { openRequests, progressOf, statusOf, type Run } from '../engine/index.js';
+import { limits } from '../limits.js';
+import { refusedFailureType, searchAttributeNames, type Request, type RunMemo, type RunStatus } from '../protocol.js';
+
+const planIdKey = defineSearchAttributeKey(searchAttributeNames.planId, SearchAttributeType.KEYWORD);
+const statusKey = defineSearchAttributeKey(searchAttributeNames.status, SearchAttributeType.KEYWORD);
+const requestsShown = 10;
+
+export class Display {
+  private listed = '';
+  private searchable = '';
+
+  /** Each write is an event in the history, so only a change is written. */
+  update(run: Run): void {
+    if (run.state.phase === 'preparing') return;
+    const status = statusOf(run);
+    const requests = openRequests(run, requestsShown + 1);
+    const planId = run.state.plan.root.id.slice(0, limits.summaryCharacters);
+    setCurrentDetails(details(run, status, requests));
+
+    const listed = [
+      planId,
+      status,
+      ...(requests.length > requestsShown ? ['many'] : requests.map(({ id }) => id)),
+    ].join('\n');
+    if (listed === this.listed) return;
+    this.listed = listed;
+    const fits = requests.length <= requestsShown && JSON.stringify(requests).length <= limits.memoRequestBytes;
+    writeMemo(run, status, fits ? requests : null);
+
+    const searchable = `${planId}\n${status}`;
+    if (!run.state.environment.searchable || searchable === this.searchable) return;
+    this.searchable = searchable;
+    upsertSearchAttributes([
+      { key: planIdKey, value: planId },
+      { key: statusKey, value: status },
+    ]);
+  }
+}
+
+export function showRefused(run: Run): void {
+  writeMemo(run, refusedFailureType, []);
+}
+
+function writeMemo({ state }: Run, status: RunStatus | typeof refusedFailureType, requests: Request[] | null): void {
+  const { id, goal } = state.plan.root;
+  const run: RunMemo['run'] = {
+    plan_id: id.slice(0, limits.summaryCharacters),
+    goal: goal?.description.slice(0, limits.summaryCharacters) ?? null,
+    status,
+    started_at: new Date(state.startedAt).toISOString(),
+    requests,
+  };
+  upsertMemo({ run });
+}
+
+/** The Web UI renders Markdown, and a plan's text must stay text there. */
+function plain(text: string): string {
+  return text
+    .slice(0, 2 * limits.summaryCharacters)
+    .replace(/[\p{Cc}\p{Cf}]+/gu, ' ')
+    .replace(/[!-/:-@[-`{-~]/g, '\\$&');
+}
+
+function details(run: Run, status: RunStatus, requests: Request[]): string {
+  const { id, goal } = run.state.plan.root;
+  const { done, total } = progressOf(run);
+  const error = run.state.result?.error;
+  const lines = [
+    `**${plain(id)}**${goal ? `: ${plain(goal.description)}` : ''}`,
+    `\`${status}\`, ${done} of ${total} steps ended`,
+  ];
+  if (error) lines.push(plain(`${error.type}: ${error.message}`));
+  for (const request of requests.slice(0, requestsShown))
+    lines.push(`- ${request.kind} **${plain(request.id)}**: ${plain(request.message)}`);
+  if (run.requests.size > requestsShown) lines.push(`- and ${run.requests.size - requestsShown} more`);
+  return lines.join('\n\n');
+}

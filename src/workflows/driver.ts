@@ -1,0 +1,76 @@
+/** Obeys the engine: its commands become activities, and what comes back becomes events. */
+import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow';
+import {
+  nextDeadline,
+  nextInQueue,
+  transition,
+  type Command,
+  type Event,
+  type Room,
+  type Run,
+} from '../engine/index.js';
+import { limits } from '../limits.js';
+import { Alarm } from './alarm.js';
+import { runCall } from './calls.js';
+import { Display } from './display.js';
+
+export class Driver {
+  /** Cancelling the workflow is an abort, which the engine carries out. It must not reach the activities itself. */
+  private readonly scope = new CancellationScope({ cancellable: false });
+  private readonly jobs = new Map<number, CancellationScope>();
+  private readonly alarm = new Alarm(this.scope, () => (this.changed = true));
+  private readonly display = new Display();
+  private task: { id: number; room: Room } = { id: 0, room: { bytes: 0 } };
+  private changed = true;
+  private bug?: { error: unknown };
+
+  constructor(readonly run: Run) {}
+
+  /** Calls start only in the loop, when all events of a task are in: an abort among them comes first. */
+  send(event: Event): void {
+    this.obey(transition(this.run, event, Date.now(), { bytes: 0 }));
+    this.changed = true;
+  }
+
+  async untilEnded(): Promise<void> {
+    for (;;) {
+      await condition(() => this.changed);
+      if (this.bug) throw this.bug.error;
+      this.changed = false;
+      this.obey(transition(this.run, { type: 'tick' }, Date.now(), this.room()));
+      this.display.update(this.run);
+      if (this.run.state.phase === 'ended' && this.jobs.size === 0) return;
+      // Calls that found no room in this task need another.
+      this.alarm.set(nextInQueue(this.run) ? Date.now() : nextDeadline(this.run));
+    }
+  }
+
+  private room(): Room {
+    const id = workflowInfo().historyLength;
+    if (id !== this.task.id) this.task = { id, room: { bytes: limits.taskBytes } };
+    return this.task.room;
+  }
+
+  private obey(commands: Command[]): void {
+    for (const command of commands) {
+      if (command.type === 'cancel') this.jobs.get(command.job)?.cancel();
+      else this.start(command);
+    }
+  }
+
+  private start(command: Exclude<Command, { type: 'cancel' }>): void {
+    const { job } = command;
+    const scope = new CancellationScope({ cancellable: true, parent: this.scope });
+    this.jobs.set(job, scope);
+    scope
+      .run(() => runCall(command, this.run.state.environment))
+      .then((result) => {
+        this.jobs.delete(job);
+        this.send({ type: 'called', job, result });
+      })
+      .catch((error: unknown) => {
+        this.bug = { error };
+        this.changed = true;
+      });
+  }
+}

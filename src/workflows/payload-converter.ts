@@ -1,0 +1,15 @@
+import { defaultPayloadConverter, type Payload, type PayloadConverter } from '@temporalio/workflow';
+
+/** One signal that cannot be decoded would fail its workflow task for ever. Here it arrives as undefined, and is refused. */
+export const payloadConverter: PayloadConverter = {
+  toPayload: (value) => defaultPayloadConverter.toPayload(value),
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the SDK's signature
+  fromPayload<T>(payload: Payload): T {
+    try {
+      return defaultPayloadConverter.fromPayload(payload);
+    } catch {
+      // Every handler takes its arguments as unknown.
+      return undefined as T;
+    }
+  },
+};

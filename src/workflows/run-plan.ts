@@ -1,0 +1,41 @@
+import { ApplicationFailure, CancellationScope, workflowInfo } from '@temporalio/workflow';
+import { createRun, reportOf } from '../engine/index.js';
+import { refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
+import { local, persistently } from './activities.js';
+import { showRefused } from './display.js';
+import { Driver } from './driver.js';
+import { handleMessages } from './handlers.js';
+
+/** Runs a plan. A completed run returns its report; any other ending fails with the report in its details. */
+export async function runPlan(input?: Json): Promise<Report> {
+  const { workflowId, firstExecutionRunId, startTime } = workflowInfo();
+  const driver = new Driver(createRun(workflowId, firstExecutionRunId, startTime.getTime()));
+  handleMessages(driver);
+  CancellationScope.current().cancelRequested.catch(() => {
+    driver.send({ type: 'signal', name: 'abort', payload: { reason: 'The workflow was cancelled in Temporal.' } });
+  });
+
+  return CancellationScope.nonCancellable(async () => {
+    const prepared = await persistently('Check the plan').preparePlan(input ?? null);
+    if ('diagnostics' in prepared) throw refusal(driver, prepared);
+    driver.send({ type: 'prepared', prepared });
+    await driver.untilEnded();
+    const { plan, events } = driver.run.state;
+    await local.archive({ plan: plan.source, events });
+    return conclude(reportOf(driver.run));
+  });
+}
+
+function refusal(driver: Driver, { diagnostics }: Refusal): ApplicationFailure {
+  showRefused(driver.run);
+  const message = `The plan was refused. ${diagnostics.find(({ severity }) => severity === 'error')?.message ?? ''}`;
+  return ApplicationFailure.nonRetryable(message, refusedFailureType, { diagnostics });
+}
+
+function conclude(report: Report): Report {
+  if (report.status === 'completed') return report;
+  const failure = ApplicationFailure.nonRetryable(report.error?.message ?? report.status, report.status, report);
+  // The ending is the plan's, so a stack of the workflow's code would only mislead.
+  failure.stack = '';
+  throw failure;
+}

@@ -1,0 +1,98 @@
+// Plays events to the engine alone, on a clock of its own, and keeps the commands that follow.
+import { createRun, nextDeadline, reportOf, transition } from '../../src/engine/index.js';
+import { checkPlan } from '../../src/plan/index.js';
+import { statusesOf, stepOf } from '../support/steps.js';
+
+const tools = { 't.read': { effect: 'read' }, 't.write': { effect: 'write' } };
+
+export function prepare(plan, { inputs = {}, environment = {}, context = {} } = {}) {
+  const { checked, diagnostics } = checkPlan(plan, { inputs, ...context });
+  if (!checked) throw new Error(JSON.stringify(diagnostics));
+  const facts = {
+    heartbeatTimeoutMs: 10_000,
+    searchable: false,
+    ...environment,
+    tools: { ...tools, ...environment.tools },
+  };
+  return { plan: checked, inputs, environment: facts };
+}
+
+export class Scenario {
+  now = Date.UTC(2030, 0, 1);
+  run = createRun('run', 'seed', this.now);
+  commands = [];
+  /** Commands that have not been answered. */
+  open = new Map();
+
+  constructor(plan, options = {}) {
+    this.options = options;
+    if (plan) this.send({ type: 'prepared', prepared: prepare(plan, options) });
+  }
+
+  send(event, room) {
+    for (const command of transition(this.run, event, this.now, room)) {
+      this.commands.push(command);
+      if (command.type !== 'cancel') this.open.set(command.job, command);
+    }
+    return this;
+  }
+
+  /** Takes the oldest unanswered command of a type. */
+  take(type, matches = () => true) {
+    const command = [...this.open.values()].find((each) => each.type === type && matches(each));
+    if (!command) throw new Error(`no such ${type} is open; in flight: ${this.inFlight}`);
+    this.open.delete(command.job);
+    return command;
+  }
+
+  ends(id, outcome, calls = 1) {
+    const { job } = this.take('call', ({ call }) => call.stepId === id);
+    return this.send({ type: 'called', job, result: { outcome, calls } });
+  }
+
+  returns = (id, output = null, more = {}) => this.ends(id, { kind: 'returned', output, ...more });
+  throws = (id, error = {}) =>
+    this.ends(id, { kind: 'threw', error: { type: 'tool_error', message: `${id} broke`, ...error } });
+  isCutOff = (id, mayBeAlive = false) =>
+    this.ends(id, { kind: 'cut_off', error: { type: 'timeout', message: 'Lost.' }, mayBeAlive });
+  signal = (name, payload = {}) => this.send({ type: 'signal', name, payload });
+  decide = (step_id, decision, more = {}) => this.signal('decide', { step_id, decision, ...more });
+
+  /** Moves the clock, with a tick at each deadline on the way. */
+  pass(ms) {
+    const end = this.now + ms;
+    for (let at = nextDeadline(this.run); at !== undefined && at <= end; at = nextDeadline(this.run)) {
+      this.now = Math.max(this.now, at);
+      this.send({ type: 'tick' });
+    }
+    this.now = end;
+    return this;
+  }
+
+  step = (id) => stepOf(this.report, id);
+  callsOf = (id) => this.calls.filter((call) => call.stepId === id);
+
+  get calls() {
+    return this.commands.flatMap((command) => (command.type === 'call' ? [command.call] : []));
+  }
+  get inFlight() {
+    return [...this.open.values()].flatMap((command) => (command.type === 'call' ? [command.call.stepId] : []));
+  }
+  get report() {
+    return reportOf(this.run);
+  }
+  get status() {
+    return this.report.status;
+  }
+  get statuses() {
+    return statusesOf(this.report);
+  }
+  get requests() {
+    return this.report.requests;
+  }
+  get lastDecision() {
+    return this.report.decisions.at(-1);
+  }
+}
+
+export const start = (plan, options) => new Scenario(plan, options);

@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { RawValue } from '@temporalio/common';
+import { expect, test } from 'vitest';
+import { useProject } from '../support/project.js';
+import { expr, read, statusesOf, stepOf, write } from '../support/steps.js';
+
+const thrown = { text: 'plain text', nothing: null, object: { type: 7, message: {} } };
+const thrower = {
+  name: 't.throw',
+  description: 'Throws',
+  effect: 'read',
+  input: { type: 'object' },
+  run: ({ what }) => Promise.reject(thrown[what]),
+};
+const project = useProject({ tools: [thrower] });
+
+const startRaw = (...args) =>
+  project.temporal.workflow.start('runPlan', { taskQueue: project.taskQueue, workflowId: randomUUID(), args });
+
+test('outputs flow between steps, and the history names each step', async () => {
+  const steps = [read('one', { value: [1, 2] }), write('two', { value: expr('sum(steps.one.output) + inputs.n') })];
+  const run = await project.client.start(
+    { inputs: { n: null }, steps, output: expr('steps.two.output') },
+    { inputs: { n: 4 } },
+  );
+  expect(await run.result()).toMatchObject({ status: 'completed', output: 7 });
+  const handle = project.temporal.workflow.getHandle(run.id);
+  const calls = (await handle.fetchHistory()).events.filter(
+    (event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'callTool',
+  );
+  expect(calls.map((event) => JSON.parse(Buffer.from(event.userMetadata.summary.data).toString()))).toEqual([
+    'one · t.read',
+    'two · t.write',
+  ]);
+  expect(calls.map((event) => event.activityTaskScheduledEventAttributes.retryPolicy.maximumAttempts)).toEqual([3, 1]);
+  expect((await handle.describe()).searchAttributes).toMatchObject({ PlanId: ['plan'], PlanStatus: ['completed'] });
+});
+
+test('attempts that Temporal makes are counted, under one key', async () => {
+  const report = await project.client.execute({
+    steps: [read('flaky', { fail: { type: 'connection_error', times: 2 } }, { retry: { delay: '10ms' } })],
+  });
+  expect(stepOf(report, 'flaky')).toMatchObject({ status: 'completed', attempts: 3 });
+  expect(project.callsOf('flaky').map((call) => call.attempt)).toEqual([1, 2, 3]);
+  expect(new Set(project.callsOf('flaky').map((call) => call.key)).size).toBe(1);
+});
+
+test('an attempt that outlasts its timeout fails as timeout', async () => {
+  const report = await project.client.execute({
+    steps: [read('slow', { hold: true }, { timeout: '50ms', retry: { attempts: 2, delay: 0 } })],
+  });
+  expect(stepOf(report, 'slow')).toMatchObject({ status: 'failed', attempts: 2, error: { type: 'timeout' } });
+});
+
+test('whatever a tool throws is a step error, and the workflow fails with the report', async () => {
+  const steps = Object.keys(thrown).map((what) => ({ id: what, tool: 't.throw', args: { what } }));
+  const handle = await startRaw({ plan: { on_failure: 'continue', steps } });
+  const { cause } = await handle.result().catch((error) => error);
+  expect(cause.type).toBe('failed');
+  expect(cause.details[0].steps.map((step) => step.error.type)).toEqual(Array(3).fill('tool_error'));
+});
+
+test.each([[[]], [['text']], [[{ plan: 7 }]], [[{ plan: { steps: [] }, input: {} }]]])(
+  'the argument %j is refused',
+  async (args) => {
+    const { cause } = await (await startRaw(...args)).result().catch((error) => error);
+    expect([cause.type, cause.details[0].diagnostics[0].code]).toEqual(['refused', 'schema']);
+  },
+);
+
+test('signals that are malformed or cannot be decoded are refused, and the run goes on', async () => {
+  const run = await project.client.start({ steps: [write('gated', {}, { approval: true })] });
+  const handle = project.temporal.workflow.getHandle(run.id);
+  const undecodable = RawValue.fromPayload({
+    metadata: { encoding: Buffer.from('json/plain') },
+    data: Buffer.from('{'),
+  });
+  for (const payload of [undecodable, 'text', null, { step_id: 'gated', decision: 'maybe' }])
+    await handle.signal('decide', payload);
+  expect(await handle.query('step', 'gated')).toMatchObject({ status: 'awaiting_approval' });
+  await handle.signal('decide', { step_id: 'gated', decision: 'approve' });
+  expect((await handle.result()).decisions.map((decision) => decision.accepted)).toEqual([
+    false,
+    false,
+    false,
+    false,
+    true,
+  ]);
+});
+
+test.each(['abort', 'cancel'])('%s reaches calls in flight, and a write that it cuts off is in doubt', async (way) => {
+  const steps = [read('r', { name: `${way} r`, hold: true }), write('w', { name: `${way} w`, hold: true })];
+  const run = await project.client.start({ order: 'graph', steps });
+  await Promise.all([project.sawCall(`${way} r`), project.sawCall(`${way} w`)]);
+  await (way === 'abort' ? run.abort() : project.temporal.workflow.getHandle(run.id).cancel());
+  const report = await run.result();
+  expect([report.status, statusesOf(report), stepOf(report, 'w').error.type]).toEqual([
+    'aborted',
+    { r: 'cancelled', w: 'failed' },
+    'in_doubt',
+  ]);
+});
