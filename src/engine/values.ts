@@ -21,7 +21,7 @@ export function sizeOf(value: Json | undefined, most: number = limits.runValueBy
   return size;
 }
 
-export function limitError(message: string): StepError {
+function limitError(message: string): StepError {
   return { type: 'limit', message };
 }
 

@@ -6,6 +6,8 @@ export function installRuntime(): void {
     Runtime.install({
       logger: new DefaultLogger('INFO', ({ level, message, meta }) => {
         if (level === 'INFO' && meta?.sdkComponent !== 'activity') return;
+        // The SDK warns of every workflow that fails, but a failed run is a result, and its report says why.
+        if (message === 'Workflow failed') return;
         console.error(new Date().toISOString(), level, message, meta ?? '');
       }),
       // Commands tell within seconds that no worker is left.

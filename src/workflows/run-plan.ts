@@ -29,13 +29,17 @@ export async function runPlan(input?: Json): Promise<Report> {
 function refusal(driver: Driver, { diagnostics }: Refusal): ApplicationFailure {
   showRefused(driver.run);
   const message = `The plan was refused. ${diagnostics.find(({ severity }) => severity === 'error')?.message ?? ''}`;
-  return ApplicationFailure.nonRetryable(message, refusedFailureType, { diagnostics });
+  return failure(refusedFailureType, message, { diagnostics });
 }
 
 function conclude(report: Report): Report {
   if (report.status === 'completed') return report;
-  const failure = ApplicationFailure.nonRetryable(report.error?.message ?? report.status, report.status, report);
-  // The ending is the plan's, so a stack of the workflow's code would only mislead.
+  throw failure(report.status, report.error?.message ?? report.status, report);
+}
+
+/** Such an ending is the plan's, and no fault of the worker: a stack would only mislead. */
+function failure(type: string, message: string, details: Report | Refusal): ApplicationFailure {
+  const failure = ApplicationFailure.create({ type, message, details: [details], nonRetryable: true });
   failure.stack = '';
-  throw failure;
+  return failure;
 }
