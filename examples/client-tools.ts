@@ -1,5 +1,6 @@
 // The tools of client.ts. The worker loads this module; the client never does.
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { defineTool } from 'durable-plan';
 import { z } from 'zod';
@@ -18,9 +19,8 @@ export default [
     name: 'text.save_note',
     input: z.object({ text: z.string() }),
     effect: 'write',
-    async run({ text }, { workspace }) {
-      const file = path.join(workspace, 'out', 'note.txt');
-      await mkdir(path.dirname(file), { recursive: true });
+    async run({ text }) {
+      const file = path.join(await mkdtemp(path.join(tmpdir(), 'note-')), 'note.txt');
       await writeFile(file, `${text}\n`);
       return { file };
     },
