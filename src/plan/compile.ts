@@ -87,7 +87,9 @@ function actionOf({ id, fields: { tool, llm, code, plan, task, wait }, inline }:
 
 function forEachOf({ for_each: list, concurrency, tolerate, batch }: StepFields): CompiledStep['forEach'] {
   if (list === undefined) return undefined;
-  const allowed = ifGiven(tolerate, (most) => (typeof most === 'number' ? { count: most } : { percent: parseFloat(most) }));
+  const allowed = ifGiven(tolerate, (most) =>
+    typeof most === 'number' ? { count: most } : { percent: parseFloat(most) },
+  );
   return defined({ list, concurrency, tolerate: allowed, batch });
 }
 

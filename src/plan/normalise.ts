@@ -35,7 +35,8 @@ function fields(table: Record<string, Rewrite>): Rewrite {
       const rewritten = rewrite ? rewrite(inner, [...path, name], faults) : inner;
       if (rewritten === undefined) continue;
       if (!result.has(name)) result.set(name, rewritten);
-      else faults.push(makeDiagnostic('schema', [...path, key], `"${name}" is set twice, under two names.`, 'Keep one.'));
+      else
+        faults.push(makeDiagnostic('schema', [...path, key], `"${name}" is set twice, under two names.`, 'Keep one.'));
     }
     return Object.fromEntries(result);
   };

@@ -1,7 +1,6 @@
 /** The values that the fields of a plan and its steps take. */
 import { z } from 'zod';
 import { hasExpression, parseDuration } from '../expression/index.js';
-import { limits } from '../limits.js';
 
 export const name = z.string().min(1);
 export const count = z.int().min(1);
@@ -10,8 +9,7 @@ export const condition = z.union([z.string(), z.boolean()]);
 export const onFailure = z.enum(['stop', 'continue', 'replan', 'escalate']);
 
 function isDuration(value: string | number): boolean {
-  const ms = parseDuration(value);
-  return ms !== undefined && ms <= limits.durationMs;
+  return parseDuration(value) !== undefined;
 }
 
 const textOrNumber = z.union([z.string(), z.number()]);

@@ -39,7 +39,8 @@ export const stepRules = asCheck((step, refuse, misspelt) => {
   const [action, second] = given;
   if (second) refuse(second, `A step has one action, and this one has ${listOf(given, 'and')}.`, 'Split it in two.');
   else if (action) {
-    for (const field of present(step, notTaken[action] ?? [])) refuse(field, `A step with "${action}" takes no "${field}".`);
+    for (const field of present(step, notTaken[action] ?? []))
+      refuse(field, `A step with "${action}" takes no "${field}".`);
   } else if (!misspelt) refuse(null, 'The step has no action.', `Give it one of ${listOf(actions, 'or')}.`);
 
   if (step.for_each === undefined && !misspelt) {

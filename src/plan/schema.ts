@@ -80,24 +80,26 @@ interface SubPlan extends z.infer<typeof subPlanFields> {
   steps?: Step[];
 }
 
-const steps = z
-  .array(z.lazy(() => stepSchema))
-  .optional()
-  .describe('The steps. One may need a later one.');
+const steps = z.array(z.lazy(() => stepSchema));
 
 export const stepSchema: z.ZodType<Step> = stepFields
   .extend({
     plan: z
-      .union([field.name, subPlanFields.extend({ steps }).check(subPlanRules)])
+      .union([
+        field.name,
+        subPlanFields.extend({ steps: steps.optional().describe('The steps of the sub-plan.') }).check(subPlanRules),
+      ])
       .optional()
-      .describe('Action: run a named or inline sub-plan with `args` as inputs. With only a goal, the planner writes it.'),
+      .describe(
+        'Action: run a named or inline sub-plan with `args` as inputs. With only a goal, the planner writes it.',
+      ),
   })
   .check(stepRules);
 
 export const planSchema = subPlanFields
   .extend({
     version: z.literal(1).optional().describe('The version of the format.'),
-    steps,
+    steps: steps.optional().describe('The steps. One may need a later one.'),
     concurrency: field.count.optional().describe('Most calls in flight at once. Default: 16.'),
     on_failure: field.onFailure.optional().describe('What a failed step does to the run. Default: stop.'),
     rollback: z.boolean().optional().describe('Undo finished steps if the run does not complete.'),

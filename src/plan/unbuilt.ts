@@ -14,7 +14,8 @@ const fields = (...names: string[]): Record<string, Gap> => Object.fromEntries(n
 const onFailure: Gap = (mode) => (mode === 'replan' || mode === 'escalate') && `"on_failure: ${mode}"`;
 const secrets: Gap = (args) =>
   [...stringsIn(args, [])].some(
-    ([text]) => text.includes('secrets') && analyseTemplate(text).expressions.some(({ bare }) => bare?.name === 'secrets'),
+    ([text]) =>
+      text.includes('secrets') && analyseTemplate(text).expressions.some(({ bare }) => bare?.name === 'secrets'),
   ) && 'A secret';
 
 const unbuilt: Record<'plan' | 'step', Record<string, Gap>> = {

@@ -1,5 +1,6 @@
 /** Phrases that the messages of several checks share. */
-import { nearest } from '../expression/index.js';
+import { shorten } from '../expression/error.js';
+import { didYouMean } from '../expression/nearest.js';
 import { limits } from '../limits.js';
 
 const typeNames = new Map([
@@ -18,10 +19,6 @@ export function typeName(type: string): string {
   return typeNames.get(type) ?? type;
 }
 
-export function shorten(text: string): string {
-  return text.length > limits.quotedCharacters ? `${text.slice(0, limits.quotedCharacters)}…` : text;
-}
-
 export function quote(value: unknown): string {
   return typeof value === 'string' ? JSON.stringify(shorten(value)) : shorten(JSON.stringify(value));
 }
@@ -37,11 +34,6 @@ export function listOf(items: Iterable<string>, conjunction: 'and' | 'or'): stri
   const all = [...new Set(items)];
   const last = all.pop() ?? '';
   return all.length === 0 ? last : `${all.join(', ')} ${conjunction} ${last}`;
-}
-
-export function didYouMean(name: string, candidates: readonly string[]): string | undefined {
-  const match = nearest(name, candidates);
-  return match ? `Did you mean ${quote(match)}?` : undefined;
 }
 
 /** The nearest name, else all of them if they are few. */

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { nearest } from '../expression/index.js';
+import { didYouMean, nearest } from '../expression/nearest.js';
 import { type Diagnostic, own } from '../protocol.js';
 import { makeDiagnostic } from './diagnostic.js';
 import { formatPath, type Path, valueAt } from './path.js';
-import { describeValue, didYouMean, listOf, nameHint, quote, typeName } from './wording.js';
+import { describeValue, listOf, nameHint, quote, typeName } from './wording.js';
 
 type Issue = z.core.$ZodIssue;
 type Schema = z.core.$ZodType;
@@ -79,7 +79,8 @@ function explain(issue: Issue, path: Path, value: unknown): [message: string, hi
 }
 
 function kindHint(issue: Issue, value: unknown): string | undefined {
-  if (issue.code === 'invalid_value' && typeof value === 'string') return didYouMean(value, issue.values.map(String));
+  if (issue.code === 'invalid_value' && typeof value === 'string')
+    return didYouMean(value, issue.values.map(String)) ?? undefined;
   const scalar = typeof value === 'number' || typeof value === 'boolean';
   return scalar && issue.code === 'invalid_type' && issue.expected === 'string' ? 'Put it in quotes.' : undefined;
 }

@@ -23,7 +23,8 @@ export function boundedJson(root: unknown): Json {
 
   function copy(value: unknown): Json {
     size += typeof value === 'string' ? value.length : 1;
-    if (size > limits.planBytes) refuse('limit', [], `The plan is larger than ${String(limits.planBytes / 2 ** 20)} MiB.`);
+    if (size > limits.planBytes)
+      refuse('limit', [], `The plan is larger than ${String(limits.planBytes / 2 ** 20)} MiB.`);
     if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
     if (typeof value === 'number' && Number.isFinite(value)) return value;
     const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);

@@ -1,11 +1,12 @@
 /** Checks what steps call against the tools, the policy and JSON Schema. */
 import { hasExpression } from '../../expression/index.js';
+import { didYouMean } from '../../expression/nearest.js';
 import { type Effect, isJsonObject, type JsonObject, own } from '../../protocol.js';
 import { argumentProblems } from '../json-schema.js';
 import { schemaFault } from '../json-validator.js';
 import type { StepOutline } from '../outline.js';
 import { type Path, stringsIn } from '../path.js';
-import { didYouMean, quote } from '../wording.js';
+import { quote } from '../wording.js';
 import type { Findings } from './findings.js';
 
 export interface ToolSignature {
@@ -35,7 +36,8 @@ export function checkCalls({ fields: step, path, damaged }: StepOutline, catalog
   if (tool && !damaged) {
     const effect = step.effect ?? tool.effect;
     const stated = `the effect of ${quote(tool.name)} is ${effect}`;
-    if (step.until && effect !== 'read') findings.add('schema', [...path, 'until'], `"until" needs a read, and ${stated}.`);
+    if (step.until && effect !== 'read')
+      findings.add('schema', [...path, 'until'], `"until" needs a read, and ${stated}.`);
     if (step.batch && effect === 'write') {
       findings.add('schema', [...path, 'batch'], `"batch" is not for writes, and ${stated}.`);
     }
@@ -59,7 +61,7 @@ function isAllowed(name: string, path: Path, { denies }: Catalog, findings: Find
 function findTool(name: string, path: Path, catalog: Catalog, findings: Findings): ToolSignature | undefined {
   const { tools } = catalog;
   if (tools && !tools.has(name)) {
-    const hint = [didYouMean(name, [...tools.keys()]), '`dplan tools` lists them all.'].filter(Boolean).join(' ');
+    const hint = [didYouMean(name, tools.keys()), '`dplan tools` lists them all.'].filter(Boolean).join(' ');
     findings.add('unknown_tool', path, `No tool is named ${quote(name)}.`, hint);
     return undefined;
   }

@@ -39,7 +39,11 @@ export class Graph {
       if (!cycle) continue;
       const path = first.needs.get(cycle[1] ?? first.id) ?? first.path;
       const rest = cycle.length - limits.namesInMessage;
-      const names = [...cycle.slice(0, limits.namesInMessage), ...(rest > 0 ? [`(${String(rest)} more)`] : []), first.id];
+      const names = [
+        ...cycle.slice(0, limits.namesInMessage),
+        ...(rest > 0 ? [`(${String(rest)} more)`] : []),
+        first.id,
+      ];
       const lead = cycle.length === 1 ? 'A step needs itself' : 'Steps need each other';
       const hint = 'Remove one of these needs. A step also needs each step that its expressions read.';
       this.findings.add('cycle', path, `${lead}: ${names.join(' -> ')}.`, hint);

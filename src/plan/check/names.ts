@@ -41,7 +41,8 @@ export function checkNames(plan: PlanOutline, findings: Findings): void {
       scope.graph.refer(String(id), [...step.path, 'needs', index], step);
     }
     for (const site of stepSites(step)) checkSite(site, scope, step);
-    if (step.inline && !step.damaged) checkInputs(step.inline, step.fields.args ?? {}, findings, [...step.path, 'args']);
+    if (step.inline && !step.damaged)
+      checkInputs(step.inline, step.fields.args ?? {}, findings, [...step.path, 'args']);
   }
   for (const site of planSites(plan)) checkSite(site, scope);
   scope.graph.checkCycles();

@@ -63,7 +63,9 @@ function hasPlanShape(document: JsonObject): boolean {
 }
 
 function notAPlan(document: Json): Diagnostic {
-  const found = isJsonObject(document) ? 'has no "steps"' : `is ${document === null ? 'empty' : describeValue(document)}`;
+  const found = isJsonObject(document)
+    ? 'has no "steps"'
+    : `is ${document === null ? 'empty' : describeValue(document)}`;
   const hint = 'A plan looks like {"steps": [{"id": "a", "tool": "NAME", "args": {}}]}.';
   return makeDiagnostic('schema', [], `This is not a plan: it ${found}.`, hint);
 }

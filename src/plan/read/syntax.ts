@@ -1,7 +1,8 @@
 /** What the JSON and YAML readers have in common. */
+import { shorten } from '../../expression/error.js';
 import { limits } from '../../limits.js';
 import type { Json, JsonObject } from '../../protocol.js';
-import { quote, shorten } from '../wording.js';
+import { quote } from '../wording.js';
 
 /** Where a value stands in the text, and where its key does. */
 export interface Place {

@@ -38,7 +38,8 @@ export interface Body {
 export function bodyOf(text: string, file: string | null): Body {
   const [opening, closing, another] = text.matchAll(/(?<=^|\n)```+([^\n]*)/g);
   if (!opening) return { text, offset: 0, syntax: syntaxOf(text, /\.(\w+)$/.exec(file ?? '')?.[1]) };
-  if (!closing) throw new ReadFault('syntax', 'This fenced block never ends.', opening.index, 'Was the file cut short?');
+  if (!closing)
+    throw new ReadFault('syntax', 'This fenced block never ends.', opening.index, 'Was the file cut short?');
   if (another) throw new ReadFault('syntax', 'The file holds more than one fenced block.', another.index);
   const offset = opening.index + opening[0].length;
   const inner = text.slice(offset, closing.index);

@@ -66,7 +66,12 @@ class Conversion {
   private enter(node: Exclude<Node, Yaml.Alias>): void {
     if (node.tag !== undefined) {
       const hint = 'Put quotes around a value that starts with "!". In an expression, write "not".';
-      throw new ReadFault('syntax', `YAML reads ${quote(node.tag)} as a tag, which is not allowed.`, node.range[0], hint);
+      throw new ReadFault(
+        'syntax',
+        `YAML reads ${quote(node.tag)} as a tag, which is not allowed.`,
+        node.range[0],
+        hint,
+      );
     }
     if (!this.expanding) {
       if (node.anchor) this.anchors.set(node.anchor, node);
