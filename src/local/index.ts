@@ -13,7 +13,7 @@ import { loopback } from './settings.js';
 import { readState, type StackState, updateState } from './state.js';
 import { startWorker } from './worker.js';
 
-export { findTemporal, StackError, startServer };
+export { StackError };
 
 export interface Stack {
   address: string;
