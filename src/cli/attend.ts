@@ -3,7 +3,7 @@ import { hasEnded } from '../protocol.js';
 import { exitCodeOfRun, exitCodes, type ExitCode } from './exit.js';
 import { follow, type FollowOptions, type View } from './follow.js';
 import { answer, isJsonMode, warn } from './terminal/output.js';
-import { commandLine } from './terminal/shell.js';
+import { commandLine } from '../protocol/answer.js';
 import { plainView } from './views/events.js';
 import { outcomeLines } from './views/outcome.js';
 

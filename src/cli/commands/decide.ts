@@ -5,7 +5,7 @@ import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
-import { commandLine } from '../terminal/shell.js';
+import { commandLine } from '../../protocol/answer.js';
 import { safe } from '../terminal/text.js';
 
 const stepArgument = "a step's id, or a request's such as write@1";

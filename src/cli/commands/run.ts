@@ -6,7 +6,7 @@ import { choiceOption, collect, parseCount, yesOption } from '../options.js';
 import { interruptSignal } from '../signals.js';
 import type { PlanOptions } from '../submission.js';
 import { answer, isJsonMode, print } from '../terminal/output.js';
-import { commandLine } from '../terminal/shell.js';
+import { commandLine } from '../../protocol/answer.js';
 import { safe } from '../terminal/text.js';
 
 interface RunOptions extends PlanOptions {

@@ -1,15 +1,6 @@
-/** Characters that move the cursor, start an escape sequence or reorder the text around them. */
-export const unsafeCharacters = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+import { safe } from '../../protocol/safe-text.js';
 
-const shortEscapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-/** Users' text as one line that a terminal only shows. */
-export function safe(text: string): string {
-  return text.replace(
-    unsafeCharacters,
-    (character) => shortEscapes[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
+export { safe };
 
 export function safeLines(text: string): string[] {
   return text.split('\n').map(safe);

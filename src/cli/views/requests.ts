@@ -1,7 +1,7 @@
 import { limits } from '../../limits.js';
 import type { Request } from '../../protocol.js';
 import { paint } from '../terminal/color.js';
-import { commandLine } from '../terminal/shell.js';
+import { answers, commandLine } from '../../protocol/answer.js';
 import { counted, indented, safe } from '../terminal/text.js';
 import { field } from './value.js';
 
@@ -36,10 +36,4 @@ export function requestLines(runId: string, request: Request, { whole = false } 
       ...indented(answers(runId, request).map((command) => paint('bold', command))),
     ]),
   ];
-}
-
-/** Each names the request and not its step, so that a stale answer cannot land on a changed call. */
-function answers(runId: string, { id, kind }: Request): string[] {
-  if (kind === 'approval') return [commandLine('approve', [runId, id]), commandLine('reject', [runId, id])];
-  return [commandLine('abort', [runId])];
 }

@@ -1,7 +1,7 @@
 import { limits } from '../../limits.js';
 import type { Report, StepReport, StepStatus } from '../../protocol.js';
 import { statusStyles } from '../terminal/color.js';
-import { commandLine } from '../terminal/shell.js';
+import { commandLine } from '../../protocol/answer.js';
 import { table } from '../terminal/table.js';
 import { fit, screenWidth } from '../terminal/width.js';
 import { count, counted, duration } from '../terminal/text.js';
