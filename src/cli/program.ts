@@ -1,6 +1,15 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { abortCommand, approveCommand, rejectCommand } from './commands/decide.js';
+import {
+  abortCommand,
+  approveCommand,
+  pauseCommand,
+  rejectCommand,
+  resolveCommand,
+  unpauseCommand,
+} from './commands/decide.js';
+import { eventsCommand } from './commands/events.js';
+import { inboxCommand } from './commands/inbox.js';
 import { listCommand } from './commands/list.js';
 import { runCommand } from './commands/run.js';
 import { downCommand, upCommand } from './commands/stack.js';
@@ -15,8 +24,16 @@ import { answer, setJsonMode } from './terminal/output.js';
 /** Every command is loaded at each start, so its file imports anything heavy inside its action. */
 const groups: Record<string, Command[]> = {
   'Plans:': [validateCommand],
-  'Runs:': [runCommand, waitCommand, statusCommand, listCommand],
-  'Decisions:': [approveCommand, rejectCommand, abortCommand],
+  'Runs:': [runCommand, waitCommand, statusCommand, listCommand, eventsCommand],
+  'Decisions:': [
+    inboxCommand,
+    approveCommand,
+    rejectCommand,
+    resolveCommand,
+    abortCommand,
+    pauseCommand,
+    unpauseCommand,
+  ],
   'Processes:': [upCommand, downCommand, workerCommand],
 };
 

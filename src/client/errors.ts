@@ -25,6 +25,9 @@ export class UnreachableError extends Error {
   }
 }
 
+/** No worker of the task queue is alive, so none of its runs can answer. */
+export class SilentQueueError extends UnreachableError {}
+
 export function unknownRun(id: string): UsageError {
   return new UsageError('unknown_run', `No run has the id ${JSON.stringify(id)}. \`dplan list\` shows the runs.`);
 }

@@ -1,6 +1,7 @@
 import { limits } from '../limits.js';
 import { hasEnded, refusedFailureType, type Request, type RunStatus } from '../protocol.js';
 import type { Temporal } from './connection.js';
+import { SilentQueueError, UnreachableError, UsageError } from './errors.js';
 import { isOpen, listExecutions, quote, type Execution } from './executions.js';
 import { Run } from './run.js';
 
@@ -15,6 +16,11 @@ export interface RunSummary {
 }
 
 export type InboxEntry = Request & { run_id: string };
+
+export interface InboxOptions {
+  /** Told of each run whose requests could not be read, and are left out. The default is a process warning. */
+  onUnread?: (runId: string, error: Error) => void;
+}
 
 function statusOf(execution: Execution): RunStatus {
   const noted = execution.memo.run?.status ?? 'running';
@@ -54,15 +60,32 @@ export async function listSummaries(temporal: Temporal, status: RunStatus | unde
     .sort((a, b) => Date.parse(b.started_at) - Date.parse(a.started_at));
 }
 
+function warnUnread(runId: string, error: Error): void {
+  process.emitWarning(`The requests of ${JSON.stringify(runId)} are missing from the inbox. ${error.message}`);
+}
+
 /** The open requests of every run, oldest first. */
-export async function listRequests(temporal: Temporal): Promise<InboxEntry[]> {
+export async function listRequests(temporal: Temporal, { onUnread = warnUnread }: InboxOptions): Promise<InboxEntry[]> {
+  let silence: SilentQueueError | null = null;
+  const ask = async (runId: string): Promise<Request[]> => {
+    try {
+      // Each further query would only wait out the same silence.
+      if (silence) throw silence;
+      return await new Run(temporal, runId).requests();
+    } catch (error) {
+      if (!(error instanceof Error) || (error instanceof UsageError && error.code === 'client_closed')) throw error;
+      if (error instanceof UnreachableError && error.code === 'temporal_unreachable') throw error;
+      if (error instanceof SilentQueueError) silence = error;
+      onUnread(runId, error);
+      return [];
+    }
+  };
   const entries: InboxEntry[] = [];
   const runs = (await listRuns(temporal, 'open')).values();
   const drain = async (): Promise<void> => {
     for (const { runId, memo } of runs) {
       if (!memo.run) continue;
-      const requests = memo.run.requests ?? (await new Run(temporal, runId).requests());
-      for (const request of requests) entries.push({ run_id: runId, ...request });
+      for (const request of memo.run.requests ?? (await ask(runId))) entries.push({ run_id: runId, ...request });
     }
   };
   await Promise.all(Array.from({ length: limits.client.inboxQueries }, drain));

@@ -20,6 +20,7 @@ import { noteKept, UsageError } from './errors.js';
 import { findRun, isOpen } from './executions.js';
 import { Pacer } from './pacer.js';
 import { closed, queryOpen, type Answers, type Query } from './queries.js';
+import { decisionOf, type Resolution } from './resolution.js';
 
 export interface WaitOptions {
   /** `blocked`, the default, returns when the run is blocked or has ended; `done` only when it has ended. */
@@ -33,6 +34,13 @@ export interface WatchOptions {
   /** Give the events whose `seq` is above this: all by default, none if null. */
   after?: number | null;
   signal?: AbortSignal;
+}
+
+export interface Modification extends Sender {
+  /** Merged over the step's arguments, key by key. */
+  args?: JsonObject;
+  /** Replaces a model step's prompt. */
+  prompt?: string;
 }
 
 function osUser(): string | undefined {
@@ -176,12 +184,33 @@ export class Run {
     return this.decide({ ...sender, step_id: step, decision: 'approve' });
   }
 
+  /** Approves the call with changes. */
+  modify(step: string, modification: Modification): Promise<Receipt> {
+    return this.decide({ ...modification, step_id: step, decision: 'modify' });
+  }
+
   reject(step: string, sender?: Sender): Promise<Receipt> {
     return this.decide({ ...sender, step_id: step, decision: 'reject' });
   }
 
+  /** Answers a task or an escalation. */
+  async resolve(step: string, resolution: Resolution & Sender): Promise<Receipt> {
+    const { by, reason, token } = resolution;
+    const decision = decisionOf(resolution);
+    if (decision) return this.decide({ ...decision, step_id: step, by, reason, token });
+    return { accepted: false, reason: 'Give exactly one of output, accept, retry, fail and replan.' };
+  }
+
   abort(sender: Sender = {}): Promise<Receipt> {
     return this.send('abort', sender);
+  }
+
+  pause(sender: Sender = {}): Promise<Receipt> {
+    return this.send('pause', sender);
+  }
+
+  unpause(sender: Sender = {}): Promise<Receipt> {
+    return this.send('unpause', sender);
   }
 
   /** A query's answer while the run is open, and its ending afterwards. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { optionalTsToMs } from '@temporalio/common/time';
 import { limits } from '../limits.js';
 import { grpcFailure, grpcStatus, type CallOptions, type Temporal } from './connection.js';
-import { UnreachableError } from './errors.js';
+import { SilentQueueError } from './errors.js';
 import { latestExecution, quote } from './executions.js';
 
 /** Each worker of a queue with the time of its last heartbeat, or null if the server does not tell. */
@@ -49,7 +49,7 @@ export async function guardWorkers(temporal: Temporal, runId: string, options: C
       aliveAt = Date.now();
     } else if (silentMs >= (beats ? patienceMs : limits.client.followPatienceMs)) {
       const fix = temporal.isLocal ? 'Run `dplan down`, then `dplan up`.' : 'Start one with `dplan worker`.';
-      throw new UnreachableError('no_worker', `No worker answers on the task queue "${taskQueue}". ${fix}`);
+      throw new SilentQueueError('no_worker', `No worker answers on the task queue "${taskQueue}". ${fix}`);
     }
     await sleep(limits.client.slowestPollMs, undefined, { signal });
   }

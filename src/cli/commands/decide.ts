@@ -1,24 +1,38 @@
 import type { Command } from 'commander';
 import type { Run } from '../../client.js';
-import type { Receipt, Sender } from '../../protocol.js';
+import { isJsonObject, type Json, type Receipt, type Sender } from '../../protocol.js';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
+import { ArgumentError } from '../failure.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
-import { commandLine } from '../../protocol/answer.js';
+import { commandLine } from '../terminal/shell.js';
 import { safe } from '../terminal/text.js';
+
+interface ApproveOptions extends Sender {
+  args?: string;
+  prompt?: string;
+}
+
+const resolutions = {
+  accept: { help: 'complete it with the output that it has', done: 'Accepted', fields: { accept: true } },
+  retry: { help: 'allow one more attempt (escalations only)', done: 'Retrying', fields: { retry: true } },
+  fail: { help: 'fail it', done: 'Failed', fields: { fail: true } },
+  replan: { help: 'ask for a revision (escalations only)', done: 'Replanning after', fields: { replan: true } },
+} as const;
+
+type ResolveOptions = Sender & { output?: string } & Partial<Record<string, unknown>>;
 
 const stepArgument = "a step's id, or a request's such as write@1";
 
-export const approveCommand = decisionCommand('approve', 'Let a step that awaits approval run', [
+export const approveCommand = decisionCommand('approve', 'Let a step that awaits approval run, changed if need be', [
   'dplan approve release-7f3k2m write --reason "Read the notes"',
+  `dplan approve release-7f3k2m write@1 --args '{"path": "NOTES.md"}'`,
 ])
   .argument('<step>', stepArgument)
-  .action(
-    action((id: string, step: string, options: Sender) =>
-      decide(id, `Approved ${step}.`, (run) => run.approve(step, sender(options))),
-    ),
-  );
+  .option('--args <json>', "a JSON object, whose keys replace those of the step's arguments")
+  .option('--prompt <text>', "replace a model step's prompt")
+  .action(action(approve));
 
 export const rejectCommand = decisionCommand('reject', 'Refuse a step that awaits approval, and skip what needs it', [
   'dplan reject release-7f3k2m write@1 --by reviewer',
@@ -30,9 +44,28 @@ export const rejectCommand = decisionCommand('reject', 'Refuse a step that await
     ),
   );
 
+export const resolveCommand = decisionCommand('resolve', 'Answer a task or an escalation', [
+  `dplan resolve release-7f3k2m notes --output '{"text": "Fixes the parser"}'`,
+  'dplan resolve release-7f3k2m push@2 --retry --reason "The remote is back"',
+])
+  .argument('<step>', stepArgument)
+  .option('--output <json>', 'complete the step with this output')
+  .action(action(resolve));
+for (const [flag, { help }] of Object.entries(resolutions)) resolveCommand.option(`--${flag}`, help);
+
 export const abortCommand = decisionCommand('abort', 'Stop a run, and tell its calls in flight to stop', [
   'dplan abort release-7f3k2m --reason "Wrong version"',
 ]).action(action((id: string, options: Sender) => decide(id, 'Aborting.', (run) => run.abort(sender(options)))));
+
+export const pauseCommand = decisionCommand('pause', 'Let calls in flight finish, and start no more', [
+  'dplan pause release-7f3k2m --reason "Deploy freeze"',
+]).action(
+  action((id: string, options: Sender) => decide(id, 'Paused.', (run) => run.pause(sender(options)), 'unpause')),
+);
+
+export const unpauseCommand = decisionCommand('unpause', 'Let a paused run go on', [
+  'dplan unpause release-7f3k2m',
+]).action(action((id: string, options: Sender) => decide(id, 'Unpaused.', (run) => run.unpause(sender(options)))));
 
 function decisionCommand(name: string, description: string, examples: string[]): Command {
   return defineCommand(name, description, examples)
@@ -41,17 +74,68 @@ function decisionCommand(name: string, description: string, examples: string[]):
     .option('--reason <text>', 'why, for the record');
 }
 
+async function approve(id: string, step: string, options: ApproveOptions): Promise<ExitCode> {
+  const { prompt } = options;
+  if (options.args === undefined && prompt === undefined)
+    return decide(id, `Approved ${step}.`, (run) => run.approve(step, sender(options)));
+  const args = options.args === undefined ? undefined : parseJson(options.args);
+  if (args instanceof Error || (args !== undefined && !isJsonObject(args))) {
+    const cause = args instanceof Error ? ` (${args.message})` : '';
+    return malformed(`--args is not a JSON object${cause}. Write it like '{"path": "a.txt"}'.`);
+  }
+  return decide(id, `Approved ${step} with changes.`, (run) => run.modify(step, { args, prompt, ...sender(options) }));
+}
+
+async function resolve(id: string, step: string, options: ResolveOptions): Promise<ExitCode> {
+  const chosen = Object.entries(resolutions).flatMap(([flag, resolution]) => (options[flag] ? [resolution] : []));
+  if (chosen.length + Number(options.output !== undefined) !== 1)
+    throw new ArgumentError('Give exactly one of --output JSON, --accept, --retry, --fail and --replan.');
+  const [flag] = chosen;
+  if (flag)
+    return decide(id, `${flag.done} ${step}.`, (run) => run.resolve(step, { ...flag.fields, ...sender(options) }));
+  const output = parseJson(options.output ?? '');
+  if (output instanceof Error)
+    return malformed(`--output is not JSON (${output.message}). Text needs its own quotes, like '"done"'.`);
+  return decide(id, `Completed ${step}.`, (run) => run.resolve(step, { output, ...sender(options) }));
+}
+
+function parseJson(text: string): Json | Error {
+  try {
+    // Parsed JSON is JSON. A number that overflows would be sent as null.
+    return JSON.parse(text, (_, value: unknown) => {
+      if (typeof value === 'number' && !Number.isFinite(value)) throw new RangeError('a number is too large');
+      return value;
+    }) as Json;
+  } catch (error) {
+    if (error instanceof Error) return error;
+    throw error;
+  }
+}
+
 /** The options hold `json` too, which must not be sent. */
 function sender({ by, reason }: Sender): Sender {
   return { by, reason };
 }
 
-async function decide(id: string, done: string, send: (run: Run) => Promise<Receipt>): Promise<ExitCode> {
+async function decide(
+  id: string,
+  done: string,
+  send: (run: Run) => Promise<Receipt>,
+  next: 'wait' | 'unpause' = 'wait',
+): Promise<ExitCode> {
   const receipt = await withClient((client) => send(client.get(id)));
-  if (receipt.accepted) {
-    answer(receipt, () => [`${safe(done)} Follow the run: ${commandLine('wait', [id])}`]);
-    return exitCodes.ok;
-  }
+  if (!receipt.accepted) return refused(receipt);
+  answer(receipt, () => [
+    `${safe(done)} ${next === 'wait' ? 'Follow the run' : 'To go on'}: ${commandLine(next, [id])}`,
+  ]);
+  return exitCodes.ok;
+}
+
+function malformed(reason: string): ExitCode {
+  return refused({ accepted: false, reason: `${reason} Nothing was sent.` });
+}
+
+function refused(receipt: Receipt): ExitCode {
   if (isJsonMode()) printJson(receipt);
   else warn([safe(`Refused: ${receipt.reason ?? 'the run gave no reason.'}`)]);
   return exitCodes.refused;

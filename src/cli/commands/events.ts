@@ -1,0 +1,25 @@
+import type { RunEvent } from '../../protocol.js';
+import { action, defineCommand } from '../command.js';
+import { withClient } from '../connect.js';
+import { exitCodes, type ExitCode } from '../exit.js';
+import { isJsonMode, printJson } from '../terminal/output.js';
+
+export const eventsCommand = defineCommand('events', "Print a run's audit log, one JSON object a line", [
+  'dplan events release-7f3k2m',
+  'dplan events release-7f3k2m --follow',
+])
+  .argument('<run>', "the run's id")
+  .option('-f, --follow', 'go on until the run ends; with --json, the list is printed then')
+  .action(action(printEvents));
+
+async function printEvents(id: string, { follow = false }: { follow?: boolean }): Promise<ExitCode> {
+  const list: RunEvent[] = [];
+  await withClient(async (client) => {
+    for await (const event of client.get(id).events({ follow })) {
+      if (isJsonMode()) list.push(event);
+      else printJson(event);
+    }
+  });
+  if (isJsonMode()) printJson(list);
+  return exitCodes.ok;
+}

@@ -1,0 +1,18 @@
+import { action, defineCommand } from '../command.js';
+import { withClient } from '../connect.js';
+import { exitCodes, type ExitCode } from '../exit.js';
+import { answer, warn } from '../terminal/output.js';
+
+export const inboxCommand = defineCommand('inbox', 'List the open requests of every run, oldest first', [
+  'dplan inbox',
+]).action(action(showInbox));
+
+async function showInbox(): Promise<ExitCode> {
+  const unread = new Map<string, Error>();
+  const entries = await withClient((client) => client.inbox({ onUnread: (id, error) => unread.set(id, error) }));
+  const { inboxLines, unreadLines } = await import('../views/inbox.js');
+  const none = unread.size > 0 ? [] : ['No request is open.'];
+  answer(entries, () => (entries.length > 0 ? inboxLines(entries) : none));
+  warn(unreadLines(unread));
+  return exitCodes.ok;
+}

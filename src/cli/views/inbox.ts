@@ -1,0 +1,28 @@
+import type { InboxEntry } from '../../client.js';
+import { commandLine } from '../terminal/shell.js';
+import { table } from '../terminal/table.js';
+import { duration, safe } from '../terminal/text.js';
+
+export function inboxLines(entries: InboxEntry[]): string[] {
+  const [oldest] = entries;
+  if (!oldest) return [];
+  const now = Date.now();
+  const operands = oldest.step_id === null ? [oldest.run_id] : [oldest.run_id, oldest.step_id];
+  return [
+    ...table(entries, [
+      // The ids are never cut, since a decision takes them.
+      { title: 'RUN', text: (entry) => entry.run_id },
+      { title: 'REQUEST', text: (entry) => entry.id },
+      { title: 'KIND', text: (entry) => entry.kind },
+      { title: 'OPEN', text: (entry) => duration(now - Date.parse(entry.opened_at)) },
+      { title: 'LEFT', text: ({ expires_at }) => (expires_at === null ? '' : duration(Date.parse(expires_at) - now)) },
+      { title: 'ASKS', text: (entry) => entry.message, least: 12 },
+    ]),
+    '',
+    `See the oldest in full, with how to answer: ${commandLine('status', operands)}`,
+  ];
+}
+
+export function unreadLines(unread: Map<string, Error>): string[] {
+  return [...unread].map(([id, error]) => safe(`The requests of ${id} are missing from this list. ${error.message}`));
+}
