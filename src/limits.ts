@@ -51,10 +51,14 @@ export const limits = {
   summaryCharacters: 160,
   /** How long a stopping worker lets calls in flight finish. */
   shutdownGraceMs: 60_000,
+  noticesInFlight: 4,
   eventsInPage: 2000,
   requestsInWatch: 50,
   /** Open requests stand in the memo, where listing finds them, up to this size. */
   memoRequestBytes: 8 * KiB,
+  /** The most calls in flight that a plan may ask for, unless the policy says otherwise. */
+  defaultConcurrencyCeiling: 256,
+  notify: { attempts: 3, callMs: 10_000, delayMs: 250, longestDelayMs: 5000, messageCharacters: 500 },
   client: {
     /** How long Temporal or a worker may be away. With `callMs`, each must leave time to say so within 15 s. */
     patienceMs: 4000,

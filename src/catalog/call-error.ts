@@ -15,7 +15,7 @@ function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-function cut(text: string, characters: number): string {
+export function cut(text: string, characters: number): string {
   const kept = text.length > characters ? `${text.slice(0, characters - 1)}…` : text;
   // Half of a surrogate pair is not UTF-8, which Temporal's messages must be.
   return kept.replace(/\p{Surrogate}/gu, '\uFFFD');

@@ -28,6 +28,10 @@ export async function callTool(
 ): Promise<Outcome> {
   const tool = catalog.tools.get(call.tool);
   if (tool === undefined) return { kind: 'refused', error: unknownTool(call.tool, catalog) };
+  if (catalog.denies(call.tool)) {
+    const message = `The policy forbids ${JSON.stringify(call.tool)}. See "policy" in the worker's config.`;
+    return { kind: 'refused', error: callError('denied', message) };
+  }
   const { idempotencyKey, attempt, feedback } = call;
   const context = { idempotencyKey, attempt, feedback, workspace: catalog.config.workspace, log: runtime.log };
   return supervise((signal) => makeAttempt(tool, call, { ...context, signal }), call.timeoutMs, runtime.signal);

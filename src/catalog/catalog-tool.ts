@@ -9,6 +9,8 @@ import { type Shape, shapeOf } from './tool-schema.js';
 /** A tool that has been checked, whichever kind of schema it was written with. */
 export type CatalogTool = ToolSignature & {
   description: string;
+  /** It needs approval unless the policy trusts it. */
+  gatedByDefault: boolean;
   parseArgs(args: JsonObject): Promise<{ ok: true; args: unknown } | { ok: false; message: string }>;
   outputProblem(output: Json): Promise<string | null>;
   run(args: unknown, ctx: ToolContext): Promise<unknown>;
@@ -19,6 +21,8 @@ export type CatalogTool = ToolSignature & {
 export interface ToolSource {
   file: string | null;
   tools: readonly unknown[];
+  /** For built-in and MCP tools, which the user did not write: all but their reads are gated by default. */
+  gatesWrites?: boolean;
 }
 
 const method = z.custom<(args: unknown, ctx: ToolContext) => unknown>((value) => typeof value === 'function', {
@@ -55,7 +59,7 @@ export function checkTools(
   const tools = new Map<string, CatalogTool>();
   const origins = new Map<string, string>();
   const diagnostics = [...earlier];
-  for (const { file, tools: given } of sources) {
+  for (const { file, tools: given, gatesWrites = false } of sources) {
     for (const [index, candidate] of given.entries()) {
       const parsed = toolSchema.safeParse(candidate);
       const problems = parsed.success
@@ -63,7 +67,7 @@ export function checkTools(
         : shapeProblems(parsed.error, candidate);
       diagnostics.push(...problems.map((problem) => ({ ...aboutTool(problem, candidate, index), file })));
       if (!parsed.success) continue;
-      tools.set(parsed.data.name, catalogTool(parsed.data, candidate));
+      tools.set(parsed.data.name, catalogTool(parsed.data, candidate, gatesWrites));
       origins.set(parsed.data.name, file ?? 'the tools passed in code');
     }
   }
@@ -120,12 +124,13 @@ function inputProblems({ input, literal }: Definition): Diagnostic[] {
 }
 
 /** `self` is the object that the user wrote, which its methods expect as `this`. */
-function catalogTool(definition: Definition, self: unknown): CatalogTool {
+function catalogTool(definition: Definition, self: unknown, gatesWrites: boolean): CatalogTool {
   const { name, description, effect, literal, input, output, run, reconcile } = definition;
   return {
     name,
     description,
     effect,
+    gatedByDefault: gatesWrites && effect !== 'read',
     literal,
     inputSchema: input.jsonSchema,
     ...(output && { outputSchema: output.jsonSchema }),

@@ -1,9 +1,11 @@
 import type { Config } from '../config/index.js';
 import type { CheckContext } from '../plan/index.js';
-import type { Diagnostic } from '../protocol.js';
+import type { Ceilings, Diagnostic, NoticeKind, ToolFacts } from '../protocol.js';
 import type { Tool } from '../tools/tool.js';
 import { type CatalogTool, checkTools, type ToolSource } from './catalog-tool.js';
+import { checkNotify } from './check-notify.js';
 import { loadToolModule } from './modules.js';
+import { factsOf, isDenied } from './policy.js';
 
 export type { CatalogTool };
 
@@ -12,11 +14,17 @@ export interface Catalog {
   config: Config;
   tools: ReadonlyMap<string, CatalogTool>;
   checkContext: CheckContext;
+  /** Like `facts`, it takes any name, `llm` and `code` included. */
+  denies(tool: string): boolean;
+  facts(tool: string): ToolFacts;
+  ceilings: Ceilings;
+  /** The kinds of notice that some entry of `notify` wants. */
+  notifyOn: NoticeKind[];
   /** Releases whatever the tools hold open. Call it once the catalog is no longer needed. */
   close(): Promise<void>;
 }
 
-/** Loads the config's tool modules. Throws a ConfigError with every problem found in them. */
+/** Loads the config's tool modules. Throws a ConfigError with every problem found in them, or in `notify`. */
 export async function buildCatalog(config: Config, extraTools: readonly Tool[] = []): Promise<Catalog> {
   const sources: ToolSource[] = [];
   const problems: Diagnostic[] = [];
@@ -26,5 +34,17 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
     else problems.push(loaded);
   }
   const tools = checkTools([...sources, { file: null, tools: extraTools }], problems);
-  return { config, tools, checkContext: { tools }, close: () => Promise.resolve() };
+  const denies = (tool: string): boolean => isDenied(config.policy, tool);
+  const checkContext = { tools, denies };
+  await checkNotify(config, checkContext);
+  return {
+    config,
+    tools,
+    checkContext,
+    denies,
+    facts: (tool) => factsOf(config.policy, tool, tools.get(tool)),
+    ceilings: config.policy.ceilings,
+    notifyOn: [...new Set(config.notify.flatMap(({ on }) => on))],
+    close: () => Promise.resolve(),
+  };
 }

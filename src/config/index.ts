@@ -3,6 +3,8 @@ import { makeDiagnostic, readDocumentFile, zodDiagnostics } from '../plan/index.
 import { type Diagnostic, isJsonObject } from '../protocol.js';
 import { ConfigError } from './error.js';
 import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
+import type { NotifyEntry } from './notify.js';
+import { type Policy, resolvePolicy } from './policy.js';
 import { addressSchema, type ConfigInput, configSchema, unsupportedSections } from './schema.js';
 
 export { ConfigError, type ConfigInput, configSchema };
@@ -14,6 +16,8 @@ export interface Config {
   file: string | null;
   workspace: string;
   tools: string[];
+  policy: Policy;
+  notify: NotifyEntry[];
   temporal: { address: string | null; namespace: string; taskQueue: string; heartbeatTimeoutMs: number };
 }
 
@@ -48,12 +52,14 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
   const parsed = configSchema.safeParse(supported);
   if (!parsed.success) return [...refusals, ...zodDiagnostics(parsed.error, supported, configSchema)];
 
-  const { workspace, tools, temporal } = parsed.data;
+  const { workspace, tools, policy, notify, temporal } = parsed.data;
   const config: Config = {
     root,
     file: null,
     workspace: path.resolve(root, workspace),
     tools: tools.map((module) => path.resolve(root, module)),
+    policy: resolvePolicy(policy),
+    notify,
     temporal: {
       address: addressVariable() ?? temporal.address,
       namespace: variable('TEMPORAL_NAMESPACE') ?? temporal.namespace,

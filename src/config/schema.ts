@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { parseDuration } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { durationSchema } from '../plan/index.js';
-
-const text = z.string().min(1);
+import { oneOrMore, text } from './fields.js';
+import { notifySchema } from './notify.js';
+import { policySchema } from './policy.js';
 
 export const addressSchema = z
   .string()
@@ -26,23 +27,23 @@ const temporal = z.strictObject({
 /** The config file. Each section has a default, so that `{}` is a whole config. */
 export const configSchema = z.strictObject({
   workspace: text.default('.'),
-  tools: z.array(text).default([]),
+  tools: oneOrMore(text).default([]),
+  policy: policySchema.prefault({}),
+  notify: notifySchema.default([]),
   temporal: temporal.prefault({}),
 });
 
 export type ConfigInput = z.input<typeof configSchema>;
 
-/** Reserved names. An operator who wrote a `policy` must hear that nothing would enforce it. */
+/** Reserved names. An operator who wrote one must hear that nothing would read it. */
 export const unsupportedSections: readonly string[] = [
   'plans',
   'mcp',
   'models',
   'planner',
   'judge',
-  'policy',
   'secrets',
   'github',
   'http',
-  'notify',
   'storage',
 ];

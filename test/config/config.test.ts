@@ -13,6 +13,8 @@ describe('finding the config', () => {
       file: null,
       workspace: root,
       tools: [],
+      policy: { allow: ['*'], deny: [], approve: [], trust: [], ceilings: { concurrency: 256 } },
+      notify: [],
       temporal: { address: null, namespace: 'default', taskQueue: 'dplan', heartbeatTimeoutMs: 10_000 },
     });
   });
@@ -51,7 +53,7 @@ describe('finding the config', () => {
 
 describe('a bad config', () => {
   test('reports every problem at its line', async () => {
-    const error = await load('tool: []\npolicy: { deny: ["*"] }\ntemporal:\n  heartbeat_timeout: soon').catch((e) => e);
+    const error = await load('tool: []\nstorage: {}\ntemporal:\n  heartbeat_timeout: soon').catch((e) => e);
     expect(error).toBeInstanceOf(ConfigError);
     expect(error.diagnostics).toHaveLength(3);
     expect(error.diagnostics).toEqual(

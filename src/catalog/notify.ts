@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NotifyEntry } from '../config/notify.js';
+import { expandArgs } from '../expression/index.js';
+import { limits } from '../limits.js';
+import { allowsRetry, type CallError, type JsonObject, type Notice } from '../protocol.js';
+import type { ToolContext } from '../tools/tool.js';
+import { callTool } from './call.js';
+import { thrownError } from './call-error.js';
+import type { Catalog } from './index.js';
+import { eventOf } from './notice-event.js';
+
+interface Runtime {
+  signal: AbortSignal;
+  log: ToolContext['log'];
+  /** The same each time that one notice is sent, and different for every other. */
+  key: string;
+}
+
+/** Calls every entry of the config's `notify` that wants the notice. Never throws: gives a message for each that failed. */
+export async function notify(catalog: Catalog, notice: Notice, runtime: Runtime): Promise<string[]> {
+  const failures = await Promise.all(
+    catalog.config.notify.map(async (entry, index) => {
+      if (!entry.on.includes(notice.type)) return [];
+      const key = `${runtime.key}:${index}`;
+      const error = await send(catalog, entry, notice, { ...runtime, key }).catch(thrownError);
+      return error ? [`notify[${index}] (${entry.tool}) failed with ${error.type}: ${error.message}`] : [];
+    }),
+  );
+  return failures.flat();
+}
+
+async function send(catalog: Catalog, entry: NotifyEntry, notice: Notice, runtime: Runtime): Promise<CallError | null> {
+  const { attempts, callMs, delayMs, longestDelayMs } = limits.notify;
+  // A notice holds only JSON, which TypeScript cannot see of an interface.
+  const event = eventOf(notice) as unknown as JsonObject;
+  const { args } = expandArgs(entry.args, { event });
+  const call = { tool: entry.tool, args, idempotencyKey: runtime.key, timeoutMs: callMs };
+  const { effect } = catalog.facts(entry.tool);
+  for (let attempt = 1; ; attempt++) {
+    const outcome = await callTool(catalog, { ...call, attempt }, runtime);
+    if (outcome.kind === 'returned') return null;
+    const { error } = outcome;
+    if (attempt === attempts || !allowsRetry(error, effect, undefined)) return error;
+    const delay = Math.min(error.retryAfterMs ?? delayMs * attempt, longestDelayMs);
+    const cancelled = await sleep(delay, false, { signal: runtime.signal }).catch(() => true);
+    if (cancelled) return error;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Policy, PolicyEntry } from '../config/policy.js';
+import type { Effect, ToolFacts } from '../protocol.js';
+
+/** The config admits no character in a glob that is special to a pattern, but for these two. */
+function matches(glob: string, name: string): boolean {
+  return new RegExp(`^${glob.replaceAll('.', '\\.').replace(/\*+/g, '.*')}$`, 's').test(name);
+}
+
+export function isDenied({ allow, deny }: Policy, name: string): boolean {
+  return deny.some((glob) => matches(glob, name)) || !allow.some((glob) => matches(glob, name));
+}
+
+export function factsOf(
+  policy: Policy,
+  name: string,
+  tool: { effect: Effect; gatedByDefault: boolean } | undefined,
+): ToolFacts {
+  // Another worker may have a tool that this one lacks, so the worst is assumed of it.
+  const isAction = name === 'llm' || name === 'code';
+  const effect = tool?.effect ?? (isAction ? 'read' : 'write');
+  const conditions = (entries: PolicyEntry[]): string[] =>
+    entries.filter((entry) => matches(entry.tool, name)).map(({ when }) => when);
+  const approve = conditions(policy.approve);
+  const trust = conditions(policy.trust);
+  const byDefault = (tool?.gatedByDefault ?? !isAction) && !trust.includes('True');
+  if (approve.length === 0 && !byDefault) return { effect };
+  return { effect, gate: { approve, byDefault, trust: byDefault ? trust : [] } };
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { analyseExpression, parseDuration } from '../expression/index.js';
+import { limits } from '../limits.js';
+import { budgetSchema } from '../plan/index.js';
+import { condition } from '../plan/schema-fields.js';
+import type { Ceilings } from '../protocol.js';
+import { checkReads, oneOrMore } from './fields.js';
+
+/** The calls of the tools that match the glob `tool`, whose arguments meet the expression `when`. */
+export interface PolicyEntry {
+  tool: string;
+  when: string;
+}
+
+export interface Policy {
+  allow: string[];
+  deny: string[];
+  approve: PolicyEntry[];
+  trust: PolicyEntry[];
+  ceilings: Ceilings;
+}
+
+// Other glob syntax would match no tool, and so deny or gate nothing.
+const glob = z.string().regex(/^[\w.*-]+$/, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
+
+const when = condition.superRefine((given, ctx) => {
+  if (typeof given === 'string') checkReads('args', () => analyseExpression(given).references, [], ctx);
+});
+
+const entry = z.union([glob, z.strictObject({ tool: glob, when: when.optional() })]);
+
+export const policySchema = z.strictObject({
+  allow: oneOrMore(glob).default(['*']),
+  deny: oneOrMore(glob).default([]),
+  approve: oneOrMore(entry).default([]),
+  trust: oneOrMore(entry).default([]),
+  budget: budgetSchema.default({}),
+  concurrency: z.int().min(1).default(limits.defaultConcurrencyCeiling),
+});
+
+export function resolvePolicy(policy: z.output<typeof policySchema>): Policy {
+  const { allow, deny, approve, trust, budget, concurrency } = policy;
+  const ceilings: Ceilings = {
+    concurrency,
+    ...(budget.tokens !== undefined && { tokens: budget.tokens }),
+    ...(budget.cost_usd !== undefined && { costUsd: budget.cost_usd }),
+    ...(budget.duration !== undefined && { durationMs: parseDuration(budget.duration) }),
+    ...(budget.replans !== undefined && { replans: budget.replans }),
+  };
+  return { allow, deny, approve: approve.map(resolveEntry), trust: trust.map(resolveEntry), ceilings };
+}
+
+function resolveEntry(given: z.output<typeof entry>): PolicyEntry {
+  const { tool, when = true } = typeof given === 'string' ? { tool: given } : given;
+  if (typeof when === 'string') return { tool, when };
+  return { tool, when: when ? 'True' : 'False' };
+}
