@@ -6,7 +6,7 @@ import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { ArgumentError } from '../failure.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
-import { commandLine } from '../terminal/shell.js';
+import { commandLine } from '../../protocol/answer.js';
 import { safe } from '../terminal/text.js';
 
 interface ApproveOptions extends Sender {

@@ -1,5 +1,5 @@
 import type { InboxEntry } from '../../client.js';
-import { commandLine } from '../terminal/shell.js';
+import { commandLine } from '../../protocol/answer.js';
 import { table } from '../terminal/table.js';
 import { duration, safe } from '../terminal/text.js';
 
