@@ -95,6 +95,15 @@ export const limits = {
   shownSteps: 30,
   shownRequests: 5,
   shownLines: 40,
+  /** Each argument is cut by itself, so that a long one cannot hide the next. */
+  shownEntryLines: 10,
+  shownEntryCharacters: 800,
+  liveRows: 20,
+  liveFrameMs: 100,
+  /** Keys that arrive this soon after a request is shown were not meant for it. */
+  typeAheadMs: 250,
+  /** A longer value is edited in the editor. */
+  inlineEditCharacters: 300,
   shownCharacters: 4 * KiB,
   shownEventCharacters: 400,
   shownAsYamlCharacters: 256 * KiB,

@@ -1,14 +1,7 @@
 import * as z from 'zod';
 import type { Prepared } from '../plan/compiled.js';
 import { checkPlan, zodDiagnostics } from '../plan/index.js';
-import {
-  isJsonObject,
-  type Environment,
-  type Json,
-  type JsonObject,
-  type Refusal,
-  type ToolFacts,
-} from '../protocol.js';
+import { isJsonObject, type Environment, type Json, type JsonObject, type Refusal } from '../protocol.js';
 import type { Site } from './site.js';
 
 const runInputSchema = z.strictObject(
@@ -26,9 +19,10 @@ export function preparePlan(site: Site, input: Json): Prepared | Refusal {
 }
 
 function environmentOf({ catalog, searchable }: Site, tools: string[]): Environment {
-  const facts = (name: string): ToolFacts => ({ effect: catalog.tools.get(name)?.effect ?? 'write' });
   return {
-    tools: Object.fromEntries(tools.map((name) => [name, facts(name)])),
+    tools: Object.fromEntries(tools.map((name) => [name, catalog.facts(name)])),
+    ceilings: catalog.ceilings,
+    notifyOn: catalog.notifyOn,
     heartbeatTimeoutMs: catalog.config.temporal.heartbeatTimeoutMs,
     searchable,
   };

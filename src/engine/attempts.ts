@@ -2,7 +2,7 @@
 import { allowsRetry, isPermanent, isUncertain, retryDelayMs, type CallError, type CallResult } from '../protocol.js';
 import { attemptsLeft } from './dispatch.js';
 import { mayGoOn } from './ending.js';
-import { failStep } from './failure.js';
+import { escalate, failStep } from './failure.js';
 import { log, type Run, type Step } from './run.js';
 import { effectOf, endStep, setStage } from './steps.js';
 import { holdOutput } from './values.js';
@@ -19,8 +19,12 @@ export function endAttempt(run: Run, step: Step, { outcome, calls }: CallResult)
       return;
     }
     case 'unusable':
+      if (effect === 'write') record.tookEffect = true;
+      if (isPermanent(outcome.error)) return failStep(run, step, outcome.error);
+      holdOutput(run, step, outcome.output);
+      if (effect === 'write') return escalate(run, step, 'invalid_output', outcome.error);
       record.feedback = outcome.error.message;
-      return retryOrFail(run, step, outcome.error, effect !== 'write' && !isPermanent(outcome.error));
+      return retryOrFail(run, step, outcome.error, true);
     case 'threw':
       if (effect === 'write' && isUncertain(outcome.error)) return doubt(run, step, outcome.error);
       return retryOrFail(run, step, outcome.error, allowsRetry(outcome.error, effect, step.spec.retry));
@@ -34,7 +38,7 @@ export function endAttempt(run: Run, step: Step, { outcome, calls }: CallResult)
 }
 
 function retryOrFail(run: Run, step: Step, error: CallError, allowed: boolean): void {
-  if (!allowed || attemptsLeft(step) <= 0 || !mayGoOn(run)) return failStep(run, step, error);
+  if (!allowed || attemptsLeft(step) <= 0 || !mayGoOn(run, step)) return failStep(run, step, error);
   const { record, spec } = step;
   const attempts = record.attempts ?? 0;
   const delay = retryDelayMs(spec.retry, attempts, error);
@@ -45,5 +49,8 @@ function retryOrFail(run: Run, step: Step, error: CallError, allowed: boolean): 
 
 function doubt(run: Run, step: Step, error: CallError): void {
   step.record.doubt = true;
-  failStep(run, step, { type: 'in_doubt', message: `Nobody knows whether this write took effect. ${error.message}` });
+  escalate(run, step, 'in_doubt', {
+    type: 'in_doubt',
+    message: `Nobody knows whether this write took effect. ${error.message}`,
+  });
 }

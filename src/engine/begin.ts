@@ -1,46 +1,63 @@
-/** What happens to a step when its turn comes, up to its first call. */
-import { expandArgs, expandText } from '../expression/index.js';
-import type { StepError } from '../protocol.js';
+/** What happens to a step when its turn comes: its needs are weighed, then its gate, and then it acts. */
+import { expand, expandText, parseDuration } from '../expression/index.js';
+import { resolveArgs } from './arguments.js';
 import { failStep } from './failure.js';
+import { approvalFor, mayBeGated } from './gate.js';
 import { stepNames, tryField } from './names.js';
-import { blameOf, describeEnd, worstOf } from './outcomes.js';
+import { obstacleTo } from './outcomes.js';
+import { actionOf } from './preview.js';
 import { openRequest } from './requests.js';
-import { invariant, type Run, type Step } from './run.js';
-import { effectOf, setStage, skipStep } from './steps.js';
-import { hold } from './values.js';
+import type { Run, Step } from './run.js';
+import { setStage, skipStep, startStep } from './steps.js';
+import { shorten } from './values.js';
 
 export function beginStep(run: Run, step: Step): void {
-  const obstacle = worstOf(step.spec.needs.map((name) => invariant(step.scope.steps.get(name), `step ${name}`)));
-  if (obstacle) {
-    skipStep(run, step, describeEnd(obstacle), blameOf(obstacle));
-    return;
-  }
-  const { approval } = step.spec;
-  if (!approval) {
-    // The arguments wait for a slot too, so that a long queue holds no values.
-    setStage(run, step, 'queued');
-    return;
-  }
+  const obstacle = obstacleTo(step);
+  if (obstacle) return skipStep(run, step, obstacle.reason, obstacle.blame);
+  // With no gate to show them to, the arguments wait for a slot too, so that a long queue holds no values.
+  if (step.record.approved || !mayBeGated(run, step)) return act(run, step);
   const problem = resolveArgs(run, step);
-  const message = tryField('approval', () => expandText(approval.message ?? `Run ${step.id}?`, stepNames(run, step)));
-  if (problem) failStep(run, step, problem);
-  else if (message.error) failStep(run, step, message.error);
-  else
-    openRequest(run, step, {
-      kind: 'approval',
-      reason: 'plan',
-      message: message.value,
-      action: { effect: effectOf(run, step) },
-    });
+  const approval = problem ? { error: problem } : approvalFor(run, step);
+  if (approval.error) failStep(run, step, approval.error);
+  else if (approval.value) openRequest(run, step, approval.value);
+  else act(run, step);
 }
 
-/** Gives the step its arguments, once: every attempt makes the same call. */
-export function resolveArgs(run: Run, step: Step): StepError | null {
-  const { record, spec } = step;
-  if (record.args) return null;
-  const resolved = tryField('args', () => expandArgs(spec.args ?? {}, stepNames(run, step)));
-  if (resolved.error) return resolved.error;
-  const problem = hold(run, step, resolved.value.args, undefined);
-  if (!problem) record.args = resolved.value.args;
-  return problem;
+export function act(run: Run, step: Step): void {
+  const { action } = step.spec;
+  switch (action.kind) {
+    case 'wait':
+      return wait(run, step, action.duration);
+    case 'task':
+      return ask(run, step, action.text);
+    default:
+      return setStage(run, step, 'queued');
+  }
+}
+
+function wait(run: Run, step: Step, written: string | number): void {
+  const duration = tryField('wait', () => expand(written, stepNames(run, step)));
+  if (duration.error) return failStep(run, step, duration.error);
+  const ms = parseDuration(duration.value);
+  if (ms === undefined) {
+    const message = `In \`wait\`: ${shorten(JSON.stringify(duration.value), 100)} is not a duration. Give one like 30s, 10m or 2h, or a number of seconds.`;
+    return failStep(run, step, { type: 'expression', message });
+  }
+  startStep(run, step);
+  setStage(run, step, 'sleeping', run.state.now + ms);
+}
+
+function ask(run: Run, step: Step, text: string): void {
+  const problem = resolveArgs(run, step);
+  const message = problem ? { error: problem } : tryField('task', () => expandText(text, stepNames(run, step)));
+  if (message.error) return failStep(run, step, message.error);
+  const { feedback } = step.record;
+  const context = feedback === undefined ? null : { feedback };
+  openRequest(run, step, {
+    kind: 'task',
+    reason: 'task',
+    message: message.value,
+    action: actionOf(run, step),
+    context,
+  });
 }

@@ -1,32 +1,104 @@
-import type { Sender } from '../protocol.js';
-import { endEarly } from './ending.js';
+/** Finds the one request that a decision answers, and lets only the first sound decision through. */
+import type { Decision, DecisionCheck, DecisionName, RequestKind, Sender } from '../protocol.js';
+import { carryOut, modifiedArgs } from './answers.js';
 import { accept, refuse } from './receipts.js';
-import { closeRequest } from './requests.js';
-import { stepAt, type Run } from './run.js';
-import { readDecision, readSender } from './signals.js';
-import { endStep, setStage } from './steps.js';
+import { startJob, stepAt, type Run, type Step } from './run.js';
+import { readDecision, textAt } from './signals.js';
+import type { OpenRequest } from './state.js';
+import { toolOf } from './steps.js';
+import { wouldOverflow } from './values.js';
 
-export function decide(run: Run, payload: unknown): void {
-  const decision = readDecision(payload);
-  if (typeof decision === 'string') return refuse(run, readSender(payload), decision);
-  const name = decision.request_id ?? decision.step_id ?? '';
-  const open = run.requests.get(run.steps.get(name)?.requestId ?? name);
-  if (!open?.request.step_id) return refuse(run, decision, `No request is open for "${name}".`);
-  if (decision.decision !== 'approve' && decision.decision !== 'reject')
-    return refuse(run, decision, 'An approval takes approve or reject.');
-  const step = stepAt(run, open.request.step_id);
-  accept(run, { ...decision, request_id: open.request.id, step_id: step.id });
-  closeRequest(run, step, decision.decision);
-  if (decision.decision === 'approve') setStage(run, step, 'queued');
-  else endStep(run, step, 'rejected');
+const answersTo: Record<RequestKind, DecisionName[]> = {
+  approval: ['approve', 'modify', 'reject', 'abort'],
+  task: ['complete', 'fail', 'abort'],
+  escalation: ['complete', 'retry', 'fail', 'replan', 'abort'],
+  replan: ['abort'],
+};
+
+export function decide(run: Run, payload: unknown, sender: Sender): void {
+  const read = readDecision(payload);
+  if (typeof read === 'string') {
+    const [request_id, step_id, decision] = ['request_id', 'step_id', 'decision'].map((key) => textAt(payload, key));
+    return refuse(run, { ...sender, request_id, step_id, decision }, read);
+  }
+  const open = findRequest(run, read);
+  if (typeof open === 'string') return refuse(run, { ...read, ...sender }, open);
+  // It is bound to this request now, so however long it is held, it can never land on a later one.
+  const decision = { ...read, ...sender, request_id: open.request.id, step_id: open.request.step_id ?? undefined };
+  const misfit = misfitOf(run, open, decision);
+  if (misfit) return refuse(run, decision, misfit);
+  if (sender.token !== undefined) run.receipts.set(sender.token, null);
+  if (open.held.push(decision) === 1) consider(run, open);
 }
 
-export function abort(run: Run, sender: Sender): void {
-  if (run.state.phase === 'ended') return refuse(run, { ...sender, decision: 'abort' }, 'The run has ended.');
-  accept(run, { ...sender, decision: 'abort' });
-  endEarly(run, {
-    cause: 'abort',
-    error: { type: 'aborted', message: sender.reason ?? 'The run was aborted.' },
-    stepId: null,
-  });
+/** The request, or why there is none to answer. */
+function findRequest(run: Run, { request_id, step_id }: Decision): OpenRequest | string {
+  const name = request_id ?? step_id ?? '';
+  const named = run.requests.get(name);
+  if (named) {
+    const agrees = step_id === undefined || step_id === name || step_id === named.request.step_id;
+    return agrees ? named : `The request ${name} is not for the step "${step_id}".`;
+  }
+  const [, stepId = name, number] = /^(.*)@(\d+)$/.exec(name) ?? [];
+  const asked = run.state.asked[`${stepId}@`]?.length ?? 0;
+  const step = run.steps.get(stepId);
+  const current = run.requests.get(step?.requestId ?? '');
+  if (number !== undefined) {
+    const instead = current ? ` The open one is ${current.request.id}.` : '';
+    return `The request ${name} ${Number(number) <= asked ? 'is closed' : 'has not been opened'}.${instead}`;
+  }
+  if (current?.first) return current;
+  if (current) return `"${name}" has been asked about before, so name the request itself: ${current.request.id}.`;
+  if (!step) return `The run has no step or request "${name}".`;
+  return `No request is open for "${name}": ${asked > 0 ? 'it has been answered or closed' : `the step is ${step.record.status}`}.`;
+}
+
+function stepOf(run: Run, { request }: OpenRequest): Step | null {
+  return request.step_id === null ? null : stepAt(run, request.step_id);
+}
+
+function misfitOf(run: Run, open: OpenRequest, { decision, args, prompt }: Decision): string | null {
+  const { id, kind, reason } = open.request;
+  const allowed = answersTo[kind].filter((name) => name !== 'replan' || reason !== 'in_doubt');
+  if (!allowed.includes(decision)) return `The ${kind} request ${id} takes ${allowed.join(', ')}; not ${decision}.`;
+  if (decision === 'replan') return 'Replanning is not supported yet.';
+  const action = stepOf(run, open)?.spec.action.kind;
+  if (prompt !== undefined && action !== 'llm') return 'Only a model step has a prompt to replace.';
+  if (args !== undefined && (action === 'llm' || action === 'wait'))
+    return `A step that is "${action}" has no arguments to change.`;
+  return null;
+}
+
+function checkFor(step: Step, { request }: OpenRequest, decision: Decision): DecisionCheck | null {
+  const tool = toolOf(step.spec);
+  const { expect } = step.spec;
+  if (decision.args) return tool === null ? null : { tool, args: modifiedArgs(step, decision.args) };
+  // Accepting the output that a step already has is the very way past `expect`.
+  if (decision.decision !== 'complete' || (decision.output === undefined && request.kind !== 'task')) return null;
+  return tool === null && !expect ? null : { tool, output: decision.output ?? null, expect };
+}
+
+/** Takes up the first decision that is held. */
+function consider(run: Run, open: OpenRequest): void {
+  const [decision] = open.held;
+  if (!decision) return;
+  const step = stepOf(run, open);
+  const check = step && checkFor(step, open, decision);
+  if (check)
+    run.commands.push({ type: 'check', job: startJob(run, { kind: 'check', request: open.request.id }), check });
+  else endCheck(run, open.request.id, null);
+}
+
+export function endCheck(run: Run, requestId: string, found: string | null): void {
+  const open = run.requests.get(requestId);
+  const decision = open?.held.shift();
+  if (!open || !decision) return;
+  const problem = found ?? wouldOverflow(run, decision.args ?? decision.output)?.message;
+  if (problem !== undefined) {
+    refuse(run, decision, problem);
+    consider(run, open);
+  } else {
+    accept(run, decision);
+    carryOut(run, stepOf(run, open), open.request, decision);
+  }
 }

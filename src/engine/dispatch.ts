@@ -1,7 +1,8 @@
 /** Gives free slots to the steps that wait for one, in listed order. */
 import { limits } from '../limits.js';
 import { defaultRetry, type Call } from '../protocol.js';
-import { resolveArgs } from './begin.js';
+import { resolveArgs } from './arguments.js';
+import { isHalted } from './ending.js';
 import { failStep } from './failure.js';
 import { idempotencyKey } from './names.js';
 import { invariant, startJob, type Run, type Step } from './run.js';
@@ -18,12 +19,14 @@ export interface Room {
 }
 
 export function attemptsLeft({ spec, record }: Step): number {
-  return (spec.retry ?? defaultRetry).attempts - (record.attempts ?? 0);
+  return (record.attemptLimit ?? (spec.retry ?? defaultRetry).attempts) - (record.attempts ?? 0);
 }
 
 /** The step that gets the next slot, if one is free. */
 export function nextInQueue(run: Run): Step | undefined {
-  if (run.slots >= Math.min(run.state.plan.settings.concurrency, limits.callsInFlight)) return undefined;
+  const { plan, environment } = run.state;
+  const slots = Math.min(plan.settings.concurrency, environment.ceilings.concurrency, limits.callsInFlight);
+  if (run.slots >= slots || isHalted(run)) return undefined;
   return run.queued.first((step) => step.record.stage === 'queued');
 }
 
@@ -36,6 +39,8 @@ export function dispatch(run: Run, step: Step, room: Room): void {
   startStep(run, step);
   setStage(run, step, 'working');
   run.slots++;
+  // Only a person's word or the tool's own brings a step in doubt this far.
+  step.record.doubt = undefined;
   const call = callOf(run, step);
   const effect = effectOf(run, step);
   const job = startJob(run, { kind: 'call', step: step.id, startedAt: run.state.now });

@@ -4,6 +4,7 @@ import type { EndedStatus, Json, StepError } from '../protocol.js';
 import { planNames, tryField } from './names.js';
 import { blameOf, culpritOf, describeEnd } from './outcomes.js';
 import { log, type Run } from './run.js';
+import { notify } from './notices.js';
 
 export function finish(run: Run): void {
   const { ending } = run.state;
@@ -22,4 +23,5 @@ function end(run: Run, status: EndedStatus, error: StepError | null, output: Jso
   run.state.phase = 'ended';
   run.state.result = { status, output, error, at: run.state.now };
   log(run, { type: 'run_ended', status, error });
+  notify(run, status === 'completed' ? 'completed' : 'failed', null);
 }

@@ -1,9 +1,10 @@
 /** A run's state machine. It knows nothing of Temporal, Node, clocks or randomness. */
 export { createRun } from './create.js';
 export { nextInQueue, type Room } from './dispatch.js';
-export type { CallCommand, Command, Event } from './messages.js';
+export type { CallCommand, Command, Event, JobCommand, SignalName } from './messages.js';
 export { receiptOf } from './receipts.js';
 export { reportOf, stepReport } from './report.js';
 export type { Run } from './run.js';
 export { openRequests, progressOf, statusOf, watchOf } from './status.js';
 export { nextDeadline, transition } from './transition.js';
+export { readSender } from './signals.js';

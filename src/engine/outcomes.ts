@@ -1,5 +1,5 @@
 /** How the ends of steps add up: for the steps that need them, and for the run. */
-import type { Group, Step } from './run.js';
+import { invariant, type Group, type Step } from './run.js';
 import type { Blame } from './state.js';
 
 /** What stands against a step that has ended, if anything does. */
@@ -16,7 +16,7 @@ function weigh(step: Step): number {
   return blame ? 2 * gravity[blame] + (step.record.status === 'skipped' ? 0 : 1) : 0;
 }
 
-export function worstOf(steps: Step[]): Step | undefined {
+function worstOf(steps: Step[]): Step | undefined {
   let worst: Step | undefined;
   for (const step of steps) if (weigh(step) > (worst ? weigh(worst) : 0)) worst = step;
   return worst;
@@ -32,4 +32,15 @@ export function describeEnd(step: Step): string {
   const { status, skipReason } = step.record;
   if (status === 'skipped') return skipReason ?? `${step.id} was skipped`;
   return `${step.id} ${status === 'failed' ? 'failed' : `was ${status}`}`;
+}
+
+/** Why a step whose needs have ended is not to run, by its `run_if`. */
+export function obstacleTo({ spec, scope }: Step): { reason: string; blame?: Blame } | undefined {
+  if (spec.runIf === 'always' || spec.needs.length === 0) return undefined;
+  const needs = spec.needs.map((name) => invariant(scope.steps.get(name), `step ${name}`));
+  const unmet = needs.filter(({ record }) => record.status !== 'completed');
+  const worst = worstOf(unmet);
+  if (worst) return { reason: describeEnd(worst), blame: blameOf(worst) };
+  const [first] = unmet;
+  return first && (spec.runIf !== 'any' || unmet.length === needs.length) ? { reason: describeEnd(first) } : undefined;
 }

@@ -19,6 +19,8 @@ export interface Step {
   dependents: Step[];
   /** It counts against its group's width. */
   hasTurn: boolean;
+  /** It runs even after the run has stopped. */
+  always: boolean;
   requestId: string | null;
 }
 
@@ -74,9 +76,13 @@ export interface Run extends Indexes {
   /** Oldest first. */
   requests: Map<string, OpenRequest>;
   jobs: Map<number, Job>;
+  /** Open requests that `notify` has yet to hear of, and how many notices are on their way. */
+  untold: Set<string>;
+  notifying: number;
   /** Slots of `concurrency` in use. */
   slots: number;
-  receipts: Map<string, DecisionRecord>;
+  /** By token; null while the decision is held for a check. */
+  receipts: Map<string, DecisionRecord | null>;
   commands: Command[];
 }
 
@@ -92,6 +98,13 @@ export function log(run: Run, body: RunEventBody): void {
 export function startJob(run: Run, job: Job): number {
   run.jobs.set(++run.state.lastJob, job);
   return run.state.lastJob;
+}
+
+export function endJob<Kind extends Job['kind']>(run: Run, id: number, kind: Kind): Extract<Job, { kind: Kind }> {
+  const job = run.jobs.get(id);
+  const isOfKind = (job?: Job): job is Extract<Job, { kind: Kind }> => job?.kind === kind;
+  run.jobs.delete(id);
+  return invariant(isOfKind(job) ? job : undefined, `the ${kind} job ${id}`);
 }
 
 export function hasStepEnded({ status }: StepRecord): boolean {

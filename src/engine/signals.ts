@@ -59,7 +59,6 @@ export function readDecision(payload: unknown): Decision | string {
     decision,
     request_id: textAt(payload, 'request_id'),
     step_id: textAt(payload, 'step_id'),
-    ...readSender(payload),
   };
   if ((read.request_id ?? read.step_id) === undefined) return 'A decision names a "request_id" or a "step_id".';
   if (sizeOf(payload, limits.outputBytes) > limits.outputBytes)

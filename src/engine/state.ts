@@ -4,6 +4,7 @@
  */
 import type { CheckedPlan } from '../plan/compiled.js';
 import type {
+  Decision,
   DecisionRecord,
   EndedStatus,
   Environment,
@@ -50,20 +51,27 @@ export interface StepRecord {
   latencyMs?: number;
   /** A write of this step began, and nobody knows whether it took effect. */
   doubt?: true;
+  /** A write of this step returned, though the step has not completed. */
+  tookEffect?: true;
+  /** Set by a person's `retry`, in place of the step's own limit. */
+  attemptLimit?: number;
+  /** A person approved the call, and with it its retries and its undo. */
+  approved?: true;
+  /** The arguments as the plan gave them, if a decision changed them. */
+  plannedArgs?: JsonObject;
 }
 
 export interface OpenRequest {
   request: Request;
   /** Only a step's first request of a kind may be answered under the step's id. */
   first: boolean;
+  /** Decisions in the order they came. The data of the first is being checked. */
+  held: Decision[];
 }
 
 /** Work that the workflow is doing for the engine. */
-export interface Job {
-  kind: 'call';
-  step: string;
-  startedAt: number;
-}
+export type Job =
+  { kind: 'call'; step: string; startedAt: number } | { kind: 'check'; request: string } | { kind: 'notify' };
 
 export interface Ending {
   cause: 'stop' | 'abort';
@@ -77,7 +85,9 @@ export interface RunState {
   seed: string;
   startedAt: number;
   now: number;
-  phase: 'preparing' | 'executing' | 'draining' | 'ended';
+  /** In `cleanup`, after the drain, the `run_if: always` steps run. */
+  phase: 'preparing' | 'executing' | 'draining' | 'cleanup' | 'ended';
+  paused: boolean;
   /** Why the run is ending early, if it is. */
   ending?: Ending;
   result?: { status: EndedStatus; output: Json; error: StepError | null; at: number };

@@ -12,10 +12,12 @@ export function openRequests(run: Run, most = Infinity): Request[] {
 }
 
 export function statusOf(run: Run): RunStatus {
-  const { result } = run.state;
+  const { result, paused, phase } = run.state;
   if (result) return result.status;
+  if (run.jobs.size > run.notifying || phase === 'preparing') return 'running';
+  if (paused) return 'paused';
   const [oldest] = openRequests(run, 1);
-  if (!oldest || run.slots > 0 || run.tally.sleeping > 0 || nextInQueue(run)) return 'running';
+  if (!oldest || run.tally.sleeping > 0 || nextInQueue(run)) return 'running';
   return waitingStatus[oldest.kind];
 }
 
@@ -30,7 +32,7 @@ export function progressOf(run: Run, now = run.state.now): Progress {
   const { phase, result, startedAt } = run.state;
   const [total, done] = [run.steps.size, run.tally.ended];
   return {
-    phase: phase === 'preparing' ? 'planning' : phase,
+    phase: phase === 'preparing' ? 'planning' : phase === 'cleanup' ? 'draining' : phase,
     total,
     done,
     percent: total > 0 ? Math.floor((100 * done) / total) : result ? 100 : 0,

@@ -1,14 +1,17 @@
 import { endAttempt } from './attempts.js';
 import { beginStep } from './begin.js';
 import { adoptPlan } from './create.js';
-import { abort, decide } from './decisions.js';
+import { control } from './control.js';
+import { decide, endCheck } from './decisions.js';
 import { dispatch, nextInQueue, type Room } from './dispatch.js';
-import { drain } from './ending.js';
+import { drain, isHalted } from './ending.js';
 import { finish } from './finish.js';
 import type { Command, Event } from './messages.js';
-import { hasStepEnded, invariant, stepAt, type Run, type Timer } from './run.js';
+import { endJob, hasStepEnded, stepAt, type Run, type Timer } from './run.js';
 import { readSender } from './signals.js';
-import { setStage } from './steps.js';
+import { endStep, setStage } from './steps.js';
+import { expire } from './gate.js';
+import { announceRequests, endNotice } from './notices.js';
 
 /**
  * Applies an event to a run, in place, and gives the commands that follow. Calls start only while there is `room`;
@@ -19,6 +22,7 @@ export function transition(run: Run, event: Event, now: number, room: Room = { b
   fireTimers(run);
   apply(run, event);
   while (advance(run, room));
+  announceRequests(run, room);
   return run.commands.splice(0);
 }
 
@@ -31,9 +35,13 @@ function nextTimer(run: Run): Timer | undefined {
   return run.timers.first(({ at, step }) => step.record.wakeAt === at);
 }
 
+/** Deadlines come before the event, so that a decision which arrives late finds its request closed. */
 function fireTimers(run: Run): void {
   for (let timer = nextTimer(run); timer && timer.at <= run.state.now; timer = nextTimer(run)) {
-    setStage(run, timer.step, 'queued');
+    const { step } = timer;
+    if (step.record.stage === 'asking') expire(run, step);
+    else if (step.spec.action.kind === 'wait') endStep(run, step, 'completed');
+    else setStage(run, step, 'queued');
   }
 }
 
@@ -46,17 +54,22 @@ function apply(run: Run, event: Event): void {
       if (run.state.ending) drain(run, run.state.ending);
       return;
     case 'called': {
-      const job = invariant(run.jobs.get(event.job), `job ${event.job}`);
+      const job = endJob(run, event.job, 'call');
       const step = stepAt(run, job.step);
-      run.jobs.delete(event.job);
       run.slots--;
       step.record.latencyMs = (step.record.latencyMs ?? 0) + run.state.now - job.startedAt;
       return endAttempt(run, step, event.result);
     }
+    case 'checked':
+      return endCheck(run, endJob(run, event.job, 'check').request, event.problem);
+    case 'notified':
+      endJob(run, event.job, 'notify');
+      return endNotice(run, event.problems);
     case 'signal': {
       const sender = readSender(event.payload);
+      sender.token ??= event.token;
       if (sender.token !== undefined && run.receipts.has(sender.token)) return;
-      return event.name === 'abort' ? abort(run, sender) : decide(run, event.payload);
+      return event.name === 'decide' ? decide(run, event.payload, sender) : control(run, event.name, sender);
     }
   }
 }
@@ -65,7 +78,8 @@ function apply(run: Run, event: Event): void {
 function advance(run: Run, room: Room): boolean {
   const { phase } = run.state;
   if (phase === 'preparing' || phase === 'ended') return false;
-  const ready = run.ready.pop();
+  if (phase === 'draining' && run.slots === 0) run.state.phase = 'cleanup';
+  const ready = isHalted(run) ? undefined : run.ready.pop();
   if (ready) {
     if (!hasStepEnded(ready.record)) beginStep(run, ready);
     return true;

@@ -62,7 +62,19 @@ type Place = Pick<Step, 'id' | 'spec' | 'record' | 'rank' | 'scope' | 'group'>;
 
 function addStep(indexes: Indexes, { id, spec, record, rank, scope, group }: Place): Step {
   const hasTurn = record.stage !== undefined;
-  const step: Step = { id, spec, record, rank, scope, group, waitingOn: 0, dependents: [], hasTurn, requestId: null };
+  const step: Step = {
+    id,
+    spec,
+    record,
+    rank,
+    scope,
+    group,
+    waitingOn: 0,
+    dependents: [],
+    hasTurn,
+    always: spec.runIf === 'always',
+    requestId: null,
+  };
   indexes.steps.set(id, step);
   group.steps.push(step);
   if (hasTurn) group.active++;

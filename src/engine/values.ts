@@ -21,22 +21,25 @@ export function sizeOf(value: Json | undefined, most: number = limits.runValueBy
   return size;
 }
 
-function limitError(message: string): StepError {
+export function mebibytes(bytes: number): string {
+  return `${bytes / 2 ** 20} MiB`;
+}
+
+function overflow(run: Run, growth: number): StepError | null {
+  if (run.tally.bytes + growth <= limits.runValueBytes) return null;
+  const message = `The run would hold more than ${mebibytes(limits.runValueBytes)} of values, or one nested too deep. Pass large data by path or URL.`;
   return { type: 'limit', message };
 }
 
-export function mebibytes(bytes: number): string {
-  return `${bytes / 2 ** 20} MiB`;
+export function wouldOverflow(run: Run, value: Json | undefined): StepError | null {
+  return overflow(run, sizeOf(value));
 }
 
 /** Charges the run for `value` in place of `former`. If that would pass the limit, it charges nothing and says so. */
 export function hold(run: Run, { record }: Step, value: Json, former: Json | undefined): StepError | null {
   const growth = sizeOf(value) - sizeOf(former);
-  if (run.tally.bytes + growth > limits.runValueBytes) {
-    return limitError(
-      `The run would hold more than ${mebibytes(limits.runValueBytes)} of values, or one nested too deep. Pass large data by path or URL.`,
-    );
-  }
+  const problem = overflow(run, growth);
+  if (problem) return problem;
   run.tally.bytes += growth;
   record.bytes = (record.bytes ?? 0) + growth;
   return null;

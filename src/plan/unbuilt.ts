@@ -11,7 +11,7 @@ type Gap = (value: unknown, field: string) => string | false;
 
 const whole: Gap = (_, field) => `"${field}"`;
 const fields = (...names: string[]): Record<string, Gap> => Object.fromEntries(names.map((name) => [name, whole]));
-const onFailure: Gap = (mode) => (mode === 'replan' || mode === 'escalate') && `"on_failure: ${mode}"`;
+const onFailure: Gap = (mode) => mode === 'replan' && `"on_failure: ${mode}"`;
 const secrets: Gap = (args) =>
   [...stringsIn(args, [])].some(
     ([text]) =>
@@ -25,8 +25,8 @@ const unbuilt: Record<'plan' | 'step', Record<string, Gap>> = {
     on_failure: onFailure,
   },
   step: {
-    ...fields('llm', 'code', 'plan', 'task', 'wait'),
-    ...fields('run_if', 'when', 'for_each', 'until', 'effect', 'judge', 'optional', 'undo'),
+    ...fields('llm', 'code', 'plan'),
+    ...fields('when', 'for_each', 'until', 'effect', 'judge', 'optional', 'undo'),
     on_failure: onFailure,
     args: secrets,
   },

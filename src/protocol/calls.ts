@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from './json.js';
-import type { StepError } from './report.js';
+import type { NoticeKind, StepError } from './report.js';
 
 export type Effect = 'read' | 'idempotent' | 'write';
 
@@ -54,11 +54,34 @@ export interface CallResult {
 /** What the engine needs to know of a tool. */
 export interface ToolFacts {
   effect: Effect;
+  /** Absent where the policy never gates the tool. */
+  gate?: Gate;
+}
+
+/** The policy's say on one tool. Each entry is an expression over `args`; `True` stands for an entry with no `when`. */
+export interface Gate {
+  /** Any that holds, or cannot be evaluated, gates the call. */
+  approve: string[];
+  /** The tool is gated unless one of `trust` holds. */
+  byDefault: boolean;
+  trust: string[];
+}
+
+/** The most that any plan may ask for. */
+export interface Ceilings {
+  concurrency: number;
+  tokens?: number;
+  costUsd?: number;
+  durationMs?: number;
+  replans?: number;
 }
 
 /** What the engine needs to know of the worker that checked the plan. The engine reads no config. */
 export interface Environment {
   tools: Record<string, ToolFacts>;
+  ceilings: Ceilings;
+  /** The kinds of notice that the config's `notify` wants. */
+  notifyOn: NoticeKind[];
   heartbeatTimeoutMs: number;
   /** Whether the namespace has the search attributes. Setting one that it lacks would stall the run. */
   searchable: boolean;
@@ -72,3 +95,7 @@ export interface CallInput {
   maxAttempts: number;
   retry?: RetryRule;
 }
+
+/** Data from a decision, for the worker to check against a tool's schemas or a step's `expect`. */
+export type DecisionCheck =
+  { tool: string; args: JsonObject } | { tool: string | null; output: Json; expect?: JsonObject };

@@ -206,3 +206,17 @@ export type RunEventBody =
 
 /** `seq` counts from 1, without gaps, over the whole life of the run. */
 export type RunEvent = { seq: number; at: string } & RunEventBody;
+
+/** `failed` stands for every ending but `completed`. */
+export type NoticeKind = 'request' | 'completed' | 'failed';
+
+/** What a run tells the config's `notify`. */
+export interface Notice {
+  type: NoticeKind;
+  run_id: string;
+  plan_id: string;
+  status: RunStatus;
+  at: string;
+  request: Request | null;
+  error: StepError | null;
+}

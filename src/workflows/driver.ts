@@ -3,16 +3,19 @@ import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow
 import {
   nextDeadline,
   nextInQueue,
+  receiptOf,
   transition,
   type Command,
   type Event,
+  type JobCommand,
   type Room,
   type Run,
 } from '../engine/index.js';
 import { limits } from '../limits.js';
 import { Alarm } from './alarm.js';
-import { runCall } from './calls.js';
+import { perform } from './jobs.js';
 import { Display } from './display.js';
+import type { Receipt } from '../protocol.js';
 
 export class Driver {
   /** Cancelling the workflow is an abort, which the engine carries out. It must not reach the activities itself. */
@@ -30,6 +33,15 @@ export class Driver {
   send(event: Event): void {
     this.obey(transition(this.run, event, Date.now(), { bytes: 0 }));
     this.changed = true;
+  }
+
+  /** Waits until a decision has been accepted or refused. */
+  async receipt(token: string): Promise<Receipt> {
+    for (;;) {
+      const receipt = receiptOf(this.run, token);
+      if (receipt) return receipt;
+      await condition(() => receiptOf(this.run, token) !== null);
+    }
   }
 
   async untilEnded(): Promise<void> {
@@ -58,15 +70,15 @@ export class Driver {
     }
   }
 
-  private start(command: Exclude<Command, { type: 'cancel' }>): void {
+  private start(command: JobCommand): void {
     const { job } = command;
     const scope = new CancellationScope({ cancellable: true, parent: this.scope });
     this.jobs.set(job, scope);
     scope
-      .run(() => runCall(command, this.run.state.environment))
-      .then((result) => {
+      .run(() => perform(command, this.run.state.environment))
+      .then((event) => {
         this.jobs.delete(job);
-        this.send({ type: 'called', job, result });
+        this.send(event);
       })
       .catch((error: unknown) => {
         this.bug = { error };

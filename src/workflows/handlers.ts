@@ -1,20 +1,43 @@
 /** The signals and queries of a run. Their arguments come from anyone, and are trusted in nothing. */
-import { defineQuery, defineSignal, setHandler } from '@temporalio/workflow';
-import { openRequests, receiptOf, reportOf, stepReport, watchOf } from '../engine/index.js';
+import { CancellationScope, defineQuery, defineSignal, defineUpdate, setHandler, uuid4 } from '@temporalio/workflow';
+import {
+  openRequests,
+  readSender,
+  receiptOf,
+  reportOf,
+  stepReport,
+  watchOf,
+  type SignalName,
+} from '../engine/index.js';
 import type { Driver } from './driver.js';
+import type { Receipt } from '../protocol.js';
+
+const signals: [SignalName, string][] = [
+  ['decide', 'Answers a request: {"request_id": "write@1", "decision": "approve", "by": "…"}'],
+  ['abort', 'Ends the run: {"by": "…", "reason": "…"}'],
+  ['pause', 'Lets calls in flight finish, and starts none'],
+  ['unpause', 'Lets a paused run go on'],
+];
+
+/** An update is its signal, with the receipt as its result. */
+function onUpdate(driver: Driver, name: SignalName, description: string): void {
+  const answer = (payload: unknown): Promise<Receipt> => {
+    const token = readSender(payload).token ?? uuid4();
+    driver.send({ type: 'signal', name, payload, token });
+    return CancellationScope.nonCancellable(() => driver.receipt(token));
+  };
+  setHandler(defineUpdate<Receipt, [unknown]>(name), answer, { description });
+}
 
 function onQuery(name: string, description: string, answer: (argument: unknown) => unknown): void {
   setHandler(defineQuery<unknown, [unknown]>(name), answer, { description });
 }
 
 export function handleMessages(driver: Driver): void {
-  const signals = {
-    decide: 'Answers a request: {"request_id": "write@1", "decision": "approve", "by": "…"}',
-    abort: 'Ends the run: {"by": "…", "reason": "…"}',
-  };
-  for (const name of ['decide', 'abort'] as const) {
+  for (const [name, description] of signals) {
     const send = (payload: unknown): void => driver.send({ type: 'signal', name, payload });
-    setHandler(defineSignal<[unknown]>(name), send, { description: signals[name] });
+    setHandler(defineSignal<[unknown]>(name), send, { description });
+    if (name === 'decide') onUpdate(driver, name, description);
   }
 
   onQuery('status', 'The report', () => reportOf(driver.run, Date.now()));

@@ -1,4 +1,10 @@
-import { ApplicationFailure, CancellationScope, workflowInfo } from '@temporalio/workflow';
+import {
+  allHandlersFinished,
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { createRun, reportOf } from '../engine/index.js';
 import { refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
 import { local, persistently } from './activities.js';
@@ -22,6 +28,7 @@ export async function runPlan(input?: Json): Promise<Report> {
     await driver.untilEnded();
     const { plan, events } = driver.run.state;
     await local.archive({ plan: plan.source, events });
+    await condition(allHandlersFinished);
     return conclude(reportOf(driver.run));
   });
 }

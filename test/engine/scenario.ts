@@ -9,6 +9,8 @@ export function prepare(plan, { inputs = {}, environment = {}, context = {} } = 
   const { checked, diagnostics } = checkPlan(plan, { inputs, ...context });
   if (!checked) throw new Error(JSON.stringify(diagnostics));
   const facts = {
+    ceilings: { concurrency: 256 },
+    notifyOn: [],
     heartbeatTimeoutMs: 10_000,
     searchable: false,
     ...environment,

@@ -100,3 +100,17 @@ test.each(['abort', 'cancel'])('%s reaches calls in flight, and a write that it 
     'in_doubt',
   ]);
 });
+
+test('the decide update returns its receipt, after the worker has checked the data', async () => {
+  const run = await project.client.start({
+    steps: [write('edited', { count: 1 }, { approval: true }), { id: 'nap', wait: '20ms' }],
+  });
+  const modify = (args) =>
+    project.temporal.workflow
+      .getHandle(run.id)
+      .executeUpdate('decide', { args: [{ step_id: 'edited', decision: 'modify', args }] });
+  expect(await modify({ count: 'many' })).toMatchObject({ accepted: false, reason: expect.stringContaining('count') });
+  expect(await modify({ count: 2 })).toEqual({ accepted: true, reason: null });
+  expect((await run.result()).status).toBe('completed');
+  expect(project.callsOf('edited').map((call) => call.args.count)).toEqual([2]);
+});

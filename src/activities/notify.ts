@@ -1,0 +1,13 @@
+import { Context } from '@temporalio/activity';
+import { notify } from '../catalog/notify.js';
+import type { Notice } from '../protocol.js';
+import type { Site } from './site.js';
+
+export function sendNotice({ catalog }: Site, notice: Notice): Promise<string[]> {
+  const { cancellationSignal, log, info } = Context.current();
+  return notify(catalog, notice, {
+    signal: cancellationSignal,
+    log: (message, fields) => log.info(message, { ...fields, run_id: notice.run_id }),
+    key: `${info.workflowExecution?.runId ?? ''}-${info.activityId}`,
+  });
+}

@@ -1,0 +1,53 @@
+/** Whether a step needs approval: by the policy, by its plan, or by its tool's default. */
+import { expandText, holds } from '../expression/index.js';
+import { own, type Gate, type JsonObject } from '../protocol.js';
+import { abort } from './ending.js';
+import { stepNames, tryField, type Evaluated } from './names.js';
+import { actionOf } from './preview.js';
+import { closeRequest, type Question } from './requests.js';
+import type { Run, Step } from './run.js';
+import { endStep, toolOf } from './steps.js';
+
+function policyOf(run: Run, step: Step): Gate | undefined {
+  const tool = toolOf(step.spec);
+  return tool === null ? undefined : own(run.state.environment.tools, tool)?.gate;
+}
+
+export function mayBeGated(run: Run, step: Step): boolean {
+  return step.spec.approval !== undefined || policyOf(run, step) !== undefined;
+}
+
+/** A condition that cannot be evaluated errs on the side of asking. */
+function policyReason(gate: Gate | undefined, args: JsonObject): 'policy' | 'default' | null {
+  const anyHolds = (conditions: string[], onError: boolean): boolean =>
+    conditions.some((when) => {
+      const result = tryField('when', () => holds(when, { args }));
+      return result.error ? onError : result.value;
+    });
+  if (!gate) return null;
+  if (anyHolds(gate.approve, true)) return 'policy';
+  return gate.byDefault && !anyHolds(gate.trust, false) ? 'default' : null;
+}
+
+/** The approval that a step needs before it acts, if any. Its arguments must be resolved. */
+export function approvalFor(run: Run, step: Step): Evaluated<Question | null> {
+  const { approval } = step.spec;
+  const byPolicy = policyReason(policyOf(run, step), step.record.args ?? {});
+  return tryField('approval', () => {
+    const names = stepNames(run, step);
+    const byPlan = approval !== undefined && (approval.when === undefined || holds(approval.when, names));
+    const reason = byPlan && byPolicy !== 'policy' ? 'plan' : byPolicy;
+    if (reason === null) return null;
+    const message =
+      approval?.message === undefined ? `Run ${toolOf(step.spec) ?? step.id}?` : expandText(approval.message, names);
+    return { kind: 'approval', reason, message, action: actionOf(run, step), timeoutMs: approval?.timeoutMs };
+  });
+}
+
+/** Time never approves. */
+export function expire(run: Run, step: Step): void {
+  const message = `Nobody answered ${step.requestId ?? step.id} in time.`;
+  closeRequest(run, step, 'it expired');
+  if (step.spec.approval?.onTimeout === 'abort') abort(run, message);
+  else endStep(run, step, 'rejected', { type: 'timeout', message });
+}
