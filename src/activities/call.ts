@@ -4,10 +4,15 @@ import { limits } from '../limits.js';
 import { allowsRetry, retryDelayMs, type Call, type CallInput, type CallResult, type Outcome } from '../protocol.js';
 import type { Site } from './site.js';
 
-function invoke({ catalog }: Site, call: Call, signal: AbortSignal): Promise<Outcome> {
+async function invoke({ catalog }: Site, call: Call, signal: AbortSignal): Promise<Outcome> {
   const { log, info } = Context.current();
   const place = { run_id: info.workflowExecution?.workflowId, step_id: call.stepId, tool: call.tool };
-  return callTool(catalog, call, { signal, log: (message, fields) => log.info(message, { ...fields, ...place }) });
+  const outcome = await callTool(catalog, call, {
+    signal,
+    log: (message, fields) => log.info(message, { ...fields, ...place }),
+  });
+  if ('undo' in outcome && outcome.undo) outcome.undo.effect = catalog.facts(outcome.undo.tool).effect;
+  return outcome;
 }
 
 /** Makes one attempt. A tool's failure is a result, unless Temporal is to try again. */

@@ -9,7 +9,7 @@ async function problemOf({ catalog }: Site, check: DecisionCheck): Promise<strin
     const parsed = await tool?.parseArgs(check.args);
     return !parsed || parsed.ok ? null : parsed.message;
   }
-  const miss = check.expect && jsonSchemaMiss(check.expect, check.output, 'output');
+  const miss = check.expect && jsonSchemaMiss(check.expect, check.output);
   if (miss) return `The output misses \`expect\`. ${miss}`;
   const own = await tool?.outputProblem(check.output);
   return own ? `The output misses the tool's schema. ${own}` : null;

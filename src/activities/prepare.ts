@@ -12,7 +12,7 @@ const runInputSchema = z.strictObject(
 /** Checks a plan against this worker's tools, and gathers all that the engine needs to run it. */
 export function preparePlan(site: Site, input: Json): Prepared | Refusal {
   const parsed = runInputSchema.safeParse(input);
-  if (!parsed.success) return { diagnostics: zodDiagnostics(parsed.error, input) };
+  if (!parsed.success) return { diagnostics: zodDiagnostics(parsed.error, input, runInputSchema) };
   const inputs = parsed.data.inputs ?? {};
   const { diagnostics, checked } = checkPlan(parsed.data.plan, { ...site.catalog.checkContext, inputs });
   return checked ? { plan: checked, environment: environmentOf(site, checked.tools), inputs } : { diagnostics };

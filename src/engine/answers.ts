@@ -8,6 +8,7 @@ import { closeRequest } from './requests.js';
 import { invariant, type Run, type Step } from './run.js';
 import { endStep } from './steps.js';
 import { hold, holdOutput } from './values.js';
+import { closeStep } from './children.js';
 
 export function modifiedArgs({ record }: Step, changes: JsonObject): JsonObject {
   return { ...record.args, ...changes };
@@ -32,13 +33,20 @@ export function carryOut(run: Run, asker: Step | null, request: Request, decisio
       record.doubt = undefined;
       return endStep(run, step, 'completed');
     case 'retry':
-      record.attemptLimit = (record.attempts ?? 0) + 1;
-      // A step that never got as far as a call has its gate still to pass.
-      return record.attempts ? act(run, step) : beginStep(run, step);
+      return retry(run, step);
     case 'fail':
     case 'replan':
       return request.kind === 'task' ? failTask(run, step, decision) : failEscalation(run, step);
   }
+}
+
+function retry(run: Run, step: Step): void {
+  const { record } = step;
+  record.attemptLimit = (record.attempts ?? 0) + 1;
+  if (step.inner) closeStep(run, step);
+  // A step that never got as far as a call has its gate still to pass.
+  else if (record.attempts) act(run, step);
+  else beginStep(run, step);
 }
 
 function modify(run: Run, step: Step, changes: JsonObject): void {
@@ -56,6 +64,7 @@ function failTask(run: Run, step: Step, { by, reason }: Decision): void {
 
 function failEscalation(run: Run, step: Step): void {
   const error = invariant(step.record.error, `the error of ${step.id}`);
+  step.record.fatal = true;
   endStep(run, step, 'failed', error);
   stop(run, step.id, error);
 }

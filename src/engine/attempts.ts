@@ -1,25 +1,30 @@
 /** What follows an attempt: the step completes, tries again, or fails. */
 import { allowsRetry, isPermanent, isUncertain, retryDelayMs, type CallError, type CallResult } from '../protocol.js';
 import { attemptsLeft } from './dispatch.js';
-import { mayGoOn } from './ending.js';
+import { isAborted, mayGoOn } from './ending.js';
 import { escalate, failStep } from './failure.js';
 import { log, type Run, type Step } from './run.js';
 import { effectOf, endStep, setStage } from './steps.js';
 import { holdOutput } from './values.js';
+import { poll } from './poll.js';
 
 export function endAttempt(run: Run, step: Step, { outcome, calls }: CallResult): void {
   const { record } = step;
   const effect = effectOf(run, step);
   record.attempts = (record.attempts ?? 0) + calls;
+  record.finishOrder = run.state.events.length;
+  if (outcome.kind === 'returned' || outcome.kind === 'unusable') {
+    if (effect !== 'read') record.tookEffect = true;
+    if (outcome.undo) record.registeredUndo = outcome.undo;
+  }
   switch (outcome.kind) {
     case 'returned': {
-      const problem = holdOutput(run, step, outcome.output);
-      if (problem) failStep(run, step, problem);
-      else endStep(run, step, 'completed');
+      const polled = holdOutput(run, step, outcome.output) ?? poll(run, step, outcome.output);
+      if (polled === 'met') endStep(run, step, 'completed');
+      else if (polled !== 'unmet') failStep(run, step, polled);
       return;
     }
     case 'unusable':
-      if (effect === 'write') record.tookEffect = true;
       if (isPermanent(outcome.error)) return failStep(run, step, outcome.error);
       holdOutput(run, step, outcome.output);
       if (effect === 'write') return escalate(run, step, 'invalid_output', outcome.error);
@@ -32,7 +37,7 @@ export function endAttempt(run: Run, step: Step, { outcome, calls }: CallResult)
       return failStep(run, step, outcome.error);
     case 'cut_off':
       if (effect === 'write') return doubt(run, step, outcome.error);
-      if (run.state.ending?.cause === 'abort') return endStep(run, step, 'cancelled');
+      if (isAborted(run, step)) return endStep(run, step, 'cancelled');
       return retryOrFail(run, step, outcome.error, true);
   }
 }

@@ -1,19 +1,21 @@
 /** What happens to a step when its turn comes: its needs are weighed, then its gate, and then it acts. */
-import { expand, expandText, parseDuration } from '../expression/index.js';
+import { expand, expandText, holds, parseDuration } from '../expression/index.js';
 import { resolveArgs } from './arguments.js';
 import { failStep } from './failure.js';
 import { approvalFor, mayBeGated } from './gate.js';
 import { stepNames, tryField } from './names.js';
-import { obstacleTo } from './outcomes.js';
+import { obstacleTo, whenIsFalse } from './outcomes.js';
 import { actionOf } from './preview.js';
 import { openRequest } from './requests.js';
 import type { Run, Step } from './run.js';
 import { setStage, skipStep, startStep } from './steps.js';
 import { shorten } from './values.js';
+import { openLoop, openSubPlan } from './children.js';
+import { isLoop } from './tree.js';
 
 export function beginStep(run: Run, step: Step): void {
-  const obstacle = obstacleTo(step);
-  if (obstacle) return skipStep(run, step, obstacle.reason, obstacle.blame);
+  if (step.index === undefined && !isAdmitted(run, step)) return;
+  if (isLoop(step)) return openLoop(run, step);
   // With no gate to show them to, the arguments wait for a slot too, so that a long queue holds no values.
   if (step.record.approved || !mayBeGated(run, step)) return act(run, step);
   const problem = resolveArgs(run, step);
@@ -23,11 +25,25 @@ export function beginStep(run: Run, step: Step): void {
   else act(run, step);
 }
 
+/** Whether `run_if` and `when` let the step run. If not, it has been skipped or failed. */
+function isAdmitted(run: Run, step: Step): boolean {
+  const { when } = step.spec;
+  const obstacle = obstacleTo(step);
+  if (obstacle) skipStep(run, step, obstacle.reason, obstacle.blame);
+  if (obstacle || when === undefined) return !obstacle;
+  const wanted = tryField('when', () => holds(when, stepNames(run, step)));
+  if (wanted.error) failStep(run, step, wanted.error);
+  else if (!wanted.value) skipStep(run, step, whenIsFalse(when));
+  return !wanted.error && wanted.value;
+}
+
 export function act(run: Run, step: Step): void {
   const { action } = step.spec;
   switch (action.kind) {
     case 'wait':
       return wait(run, step, action.duration);
+    case 'plan':
+      return openSubPlan(run, step);
     case 'task':
       return ask(run, step, action.text);
     default:

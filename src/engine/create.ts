@@ -33,6 +33,8 @@ export function createRun(runId: string, seed: string, now: number): Run {
     plan: noPlan(),
     environment: { tools: {}, ceilings: { concurrency: 1 }, notifyOn: [], heartbeatTimeoutMs: 0, searchable: false },
     inputs: {},
+    criteria: [],
+    spent: { tokens: 0, costUsd: 0 },
     steps: [],
     asked: {},
     lastJob: 0,

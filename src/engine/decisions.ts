@@ -2,11 +2,12 @@
 import type { Decision, DecisionCheck, DecisionName, RequestKind, Sender } from '../protocol.js';
 import { carryOut, modifiedArgs } from './answers.js';
 import { accept, refuse } from './receipts.js';
-import { startJob, stepAt, type Run, type Step } from './run.js';
+import { findStep, startJob, stepAt, type Run, type Step } from './run.js';
 import { readDecision, textAt } from './signals.js';
 import type { OpenRequest } from './state.js';
 import { toolOf } from './steps.js';
 import { wouldOverflow } from './values.js';
+import { subPlanOf } from './tree.js';
 
 const answersTo: Record<RequestKind, DecisionName[]> = {
   approval: ['approve', 'modify', 'reject', 'abort'],
@@ -41,7 +42,7 @@ function findRequest(run: Run, { request_id, step_id }: Decision): OpenRequest |
   }
   const [, stepId = name, number] = /^(.*)@(\d+)$/.exec(name) ?? [];
   const asked = run.state.asked[`${stepId}@`]?.length ?? 0;
-  const step = run.steps.get(stepId);
+  const step = findStep(run, stepId);
   const current = run.requests.get(step?.requestId ?? '');
   if (number !== undefined) {
     const instead = current ? ` The open one is ${current.request.id}.` : '';
@@ -62,7 +63,11 @@ function misfitOf(run: Run, open: OpenRequest, { decision, args, prompt }: Decis
   const allowed = answersTo[kind].filter((name) => name !== 'replan' || reason !== 'in_doubt');
   if (!allowed.includes(decision)) return `The ${kind} request ${id} takes ${allowed.join(', ')}; not ${decision}.`;
   if (decision === 'replan') return 'Replanning is not supported yet.';
-  const action = stepOf(run, open)?.spec.action.kind;
+  const step = stepOf(run, open);
+  const action = step?.spec.action.kind;
+  const inputs = step && subPlanOf(run.state, step.spec, step.record)?.inputs;
+  const unknown = inputs && Object.keys(args ?? {}).find((name) => !Object.hasOwn(inputs, name));
+  if (unknown) return `The sub-plan declares no input named "${unknown}".`;
   if (prompt !== undefined && action !== 'llm') return 'Only a model step has a prompt to replace.';
   if (args !== undefined && (action === 'llm' || action === 'wait'))
     return `A step that is "${action}" has no arguments to change.`;

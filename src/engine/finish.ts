@@ -1,27 +1,56 @@
 /** Ends a run whose steps have all ended. */
 import { expand } from '../expression/index.js';
-import type { EndedStatus, Json, StepError } from '../protocol.js';
+import { limits } from '../limits.js';
+import type { StepError } from '../protocol.js';
+import { checkCriteria, unmetGoal } from './goal.js';
 import { planNames, tryField } from './names.js';
-import { blameOf, culpritOf, describeEnd } from './outcomes.js';
-import { log, type Run } from './run.js';
 import { notify } from './notices.js';
+import { blameOf, culpritOf, describeEnd } from './outcomes.js';
+import { invariant, log, type Run } from './run.js';
+import type { Verdict } from './state.js';
+import { mebibytes, sizeOf } from './values.js';
 
-export function finish(run: Run): void {
-  const { ending } = run.state;
-  const culprit = culpritOf(run.root);
-  if (ending) return end(run, ending.cause === 'abort' ? 'aborted' : 'failed', ending.error);
-  if (culprit) {
-    const status = blameOf(culprit) === 'rejected' ? 'rejected' : 'failed';
-    return end(run, status, culprit.record.error ?? { type: status, message: describeEnd(culprit) });
-  }
-  const output = tryField('output', () => expand(run.scope.plan.output, planNames(run, run.scope)));
-  if (output.error) end(run, 'failed', output.error);
-  else end(run, 'completed', null, output.value);
+export function conclude(run: Run): void {
+  const { state } = run;
+  state.verdict = shortfall(run) ?? achievement(run);
+  if (state.verdict.status !== 'completed' && state.plan.settings.rollback) state.phase = 'rolling_back';
+  else end(run);
 }
 
-function end(run: Run, status: EndedStatus, error: StepError | null, output: Json = null): void {
-  run.state.phase = 'ended';
-  run.state.result = { status, output, error, at: run.state.now };
+function failed(error: StepError): Verdict {
+  return { status: 'failed', error, output: null };
+}
+
+/** How the run ends if it ended early, or a required step did not complete. */
+function shortfall(run: Run): Verdict | undefined {
+  const { ending } = run.state;
+  if (ending) return { status: ending.cause === 'abort' ? 'aborted' : 'failed', error: ending.error, output: null };
+  const culprit = culpritOf(run.root);
+  if (!culprit) return undefined;
+  const status = blameOf(culprit) === 'rejected' ? 'rejected' : 'failed';
+  return { status, error: culprit.record.error ?? { type: status, message: describeEnd(culprit) }, output: null };
+}
+
+function achievement(run: Run): Verdict {
+  const { scope } = run.root;
+  run.state.criteria = checkCriteria(run, scope);
+  const unmet = unmetGoal(scope, run.state.criteria);
+  if (unmet) return failed(unmet);
+  const output = tryField('output', () => expand(scope.plan.output, planNames(run, scope)));
+  if (output.error) return failed(output.error);
+  if (sizeOf(output.value, limits.outputBytes) <= limits.outputBytes)
+    return { status: 'completed', error: null, output: output.value };
+  return failed({
+    type: 'limit',
+    message: `The run's output is over ${mebibytes(limits.outputBytes)}, or nested too deep.`,
+  });
+}
+
+export function end(run: Run): void {
+  const { state } = run;
+  const { status, error } = invariant(state.verdict, 'the verdict');
+  state.phase = 'ended';
+  state.finishedAt = state.now;
   log(run, { type: 'run_ended', status, error });
   notify(run, status === 'completed' ? 'completed' : 'failed', null);
 }

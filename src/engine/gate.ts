@@ -29,6 +29,11 @@ function policyReason(gate: Gate | undefined, args: JsonObject): 'policy' | 'def
   return gate.byDefault && !anyHolds(gate.trust, false) ? 'default' : null;
 }
 
+function defaultMessage({ id, spec, undoes }: Step): string {
+  const what = toolOf(spec) ?? id;
+  return undoes ? `Undo ${id} with ${what}?` : `Run ${what}?`;
+}
+
 /** The approval that a step needs before it acts, if any. Its arguments must be resolved. */
 export function approvalFor(run: Run, step: Step): Evaluated<Question | null> {
   const { approval } = step.spec;
@@ -38,8 +43,7 @@ export function approvalFor(run: Run, step: Step): Evaluated<Question | null> {
     const byPlan = approval !== undefined && (approval.when === undefined || holds(approval.when, names));
     const reason = byPlan && byPolicy !== 'policy' ? 'plan' : byPolicy;
     if (reason === null) return null;
-    const message =
-      approval?.message === undefined ? `Run ${toolOf(step.spec) ?? step.id}?` : expandText(approval.message, names);
+    const message = approval?.message === undefined ? defaultMessage(step) : expandText(approval.message, names);
     return { kind: 'approval', reason, message, action: actionOf(run, step), timeoutMs: approval?.timeoutMs };
   });
 }

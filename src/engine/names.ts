@@ -1,10 +1,20 @@
 /** The names that a run's expressions can read. */
 import { ExpressionError, LazyObject, type Scope as Names } from '../expression/index.js';
 import type { Json, StepError } from '../protocol.js';
-import { iso, type Run, type Scope, type Step } from './run.js';
+import { hasStepEnded, iso, type Run, type Scope, type Step } from './run.js';
 import { shorten } from './values.js';
+import { isLoop } from './tree.js';
 
-export function outputOf({ record }: Step): Json {
+/** A list over a loop's instances. Once the loop has ended it cannot change, so many readers share one. */
+function listOf(loop: Step, name: 'output' | 'instances', entry: (instance: Step) => Json): Json[] {
+  const { inner, record } = loop;
+  if (!inner || !isLoop(loop)) return [];
+  return hasStepEnded(record) ? ((inner.lists ??= {})[name] ??= inner.steps.map(entry)) : inner.steps.map(entry);
+}
+
+export function outputOf(step: Step): Json {
+  const { record } = step;
+  if (record.items) return listOf(step, 'output', outputOf);
   return record.status === 'completed' ? (record.output ?? null) : null;
 }
 
@@ -12,12 +22,21 @@ function errorOf({ record }: Step): Json {
   return record.error ? { ...record.error } : null;
 }
 
+function itemOf({ group, index }: Step): Json {
+  return group.owner?.record.items?.[index ?? -1] ?? null;
+}
+
+function instanceOf(step: Step): Json {
+  return { item: itemOf(step), status: step.record.status, output: outputOf(step), error: errorOf(step) };
+}
+
 function viewOf(step: Step): LazyObject {
   return new LazyObject(
-    () => ['output', 'status', 'error'],
+    () => ['output', 'status', 'error', ...(isLoop(step) ? ['instances'] : [])],
     (key) => {
       if (key === 'output') return outputOf(step);
       if (key === 'status') return step.record.status;
+      if (key === 'instances') return listOf(step, key, instanceOf);
       return key === 'error' ? errorOf(step) : undefined;
     },
   );
@@ -42,16 +61,18 @@ export function planNames(run: Run, scope: Scope): Names {
 }
 
 export function stepNames(run: Run, step: Step): Names {
+  if (step.undoes) return { ...stepNames(run, step.undoes), output: step.undoes.record.output ?? null };
   const self = new LazyObject(
     () => ['idempotency_key'],
     (key) => (key === 'idempotency_key' ? idempotencyKey(run, step) : undefined),
   );
-  return { ...planNames(run, step.scope), step: self };
+  const names = { ...planNames(run, step.group.scope), step: self };
+  return step.index === undefined ? names : { ...names, item: itemOf(step), index: step.index };
 }
 
 /** Short and plain whatever the step's address is, since services bound the keys that they take. */
 export function idempotencyKey(run: Run, step: Step): string {
-  return `${run.state.seed}-${hash(step.id)}`;
+  return `${run.state.seed}-${hash(step.undoes ? `undo ${step.id}` : step.id)}`;
 }
 
 /** 64-bit FNV-1a, as two halves. Stored runs depend on it. */

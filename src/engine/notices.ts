@@ -6,7 +6,7 @@ import { iso, log, startJob, type Run } from './run.js';
 import { statusOf } from './status.js';
 
 export function notify(run: Run, type: NoticeKind, request: Request | null): void {
-  const { runId, plan, environment, result, now } = run.state;
+  const { runId, plan, environment, verdict, now } = run.state;
   if (!environment.notifyOn.includes(type)) return;
   const notice = {
     type,
@@ -15,7 +15,7 @@ export function notify(run: Run, type: NoticeKind, request: Request | null): voi
     status: statusOf(run),
     at: iso(now),
     request,
-    error: result?.error ?? null,
+    error: verdict?.error ?? null,
   };
   run.notifying++;
   run.commands.push({ type: 'notify', job: startJob(run, { kind: 'notify' }), notice });

@@ -1,4 +1,4 @@
-/** How the ends of steps add up: for the steps that need them, and for the run. */
+/** How the ends of steps add up: for the steps that need them, for their parent, and for the run. */
 import { invariant, type Group, type Step } from './run.js';
 import type { Blame } from './state.js';
 
@@ -6,6 +6,28 @@ import type { Blame } from './state.js';
 export function blameOf({ record }: Step): Blame | undefined {
   const { status } = record;
   return status === 'failed' || status === 'rejected' || status === 'cancelled' ? status : record.blame;
+}
+
+function hasTolerance({ spec, group }: Step): boolean {
+  const tolerate = spec.forEach?.tolerate;
+  if (!tolerate) return false;
+  const lost = group.lost + 1;
+  return 'count' in tolerate ? lost <= tolerate.count : 100 * lost <= tolerate.percent * group.steps.length;
+}
+
+/** Counts an instance that has failed or was rejected, or is bound to, against its step's `tolerate`. Once. */
+export function markLost(step: Step): void {
+  if (step.index === undefined || step.record.loss) return;
+  step.record.loss = hasTolerance(step) ? 'tolerated' : 'counted';
+  step.group.lost++;
+}
+
+/** Whether the step's failure or rejection does not count, or would not if it came now. */
+export function isExcused(step: Step): boolean {
+  const { spec, record, index } = step;
+  if (record.fatal) return false;
+  if (spec.optional) return true;
+  return index !== undefined && (record.loss ? record.loss === 'tolerated' : hasTolerance(step));
 }
 
 const gravity: Record<Blame, number> = { cancelled: 1, rejected: 2, failed: 3 };
@@ -22,25 +44,43 @@ function worstOf(steps: Step[]): Step | undefined {
   return worst;
 }
 
+/** Work that the run's own end cut short is never excused, so that a resume comes back to it. */
+function counts(step: Step): boolean {
+  const blame = blameOf(step);
+  return blame === 'cancelled' || (blame !== undefined && !isExcused(step));
+}
+
 /** The step that decides how a group ends; none if it completes. */
 export function culpritOf(group: Group): Step | undefined {
-  return worstOf(group.steps);
+  return worstOf(group.steps.filter(counts));
 }
 
 /** Like `a failed`, for the reason of a skip. A skipped step passes on the name of the step at fault. */
-export function describeEnd(step: Step): string {
-  const { status, skipReason } = step.record;
-  if (status === 'skipped') return skipReason ?? `${step.id} was skipped`;
-  return `${step.id} ${status === 'failed' ? 'failed' : `was ${status}`}`;
+export function describeEnd({ id, record, spec }: Step): string {
+  if (record.status !== 'skipped') return `${id} ${record.status === 'failed' ? 'failed' : `was ${record.status}`}`;
+  const reason = record.skipReason ?? `${id} was skipped`;
+  return spec.when !== undefined && reason === whenIsFalse(spec.when) ? `${id} was skipped by its \`when\`` : reason;
+}
+
+export function whenIsFalse(when: string): string {
+  return `\`when\` is false: ${when.slice(0, 200)}`;
 }
 
 /** Why a step whose needs have ended is not to run, by its `run_if`. */
-export function obstacleTo({ spec, scope }: Step): { reason: string; blame?: Blame } | undefined {
+export function obstacleTo({ spec, group }: Step): { reason: string; blame?: Blame } | undefined {
   if (spec.runIf === 'always' || spec.needs.length === 0) return undefined;
-  const needs = spec.needs.map((name) => invariant(scope.steps.get(name), `step ${name}`));
+  const needs = spec.needs.map((name) => invariant(group.scope.steps.get(name), `step ${name}`));
   const unmet = needs.filter(({ record }) => record.status !== 'completed');
-  const worst = worstOf(unmet);
+  const any = spec.runIf === 'any';
+  const blocking = any
+    ? unmet.filter(counts)
+    : unmet.filter((need) => need.record.status !== 'failed' || !isExcused(need));
+  const worst = worstOf(blocking);
   if (worst) return { reason: describeEnd(worst), blame: blameOf(worst) };
-  const [first] = unmet;
-  return first && (spec.runIf !== 'any' || unmet.length === needs.length) ? { reason: describeEnd(first) } : undefined;
+  if (!any) return blocking[0] && { reason: describeEnd(blocking[0]) };
+  // With no need completed, work is left undone only if a need went wrong.
+  const witness = unmet.length === needs.length ? (worstOf(unmet) ?? unmet[0]) : undefined;
+  return (
+    witness && { reason: `none of its needs completed: ${describeEnd(witness).slice(-300)}`, blame: blameOf(witness) }
+  );
 }

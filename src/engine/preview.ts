@@ -1,7 +1,8 @@
 /** Shows a person what a step would do, beside its tool and arguments. */
 import { defaultRetry, type JsonObject } from '../protocol.js';
 import type { Run, Step } from './run.js';
-import { effectOf } from './steps.js';
+import { effectOf, toolOf } from './steps.js';
+import { subPlanOf } from './tree.js';
 
 export function actionOf(run: Run, step: Step): JsonObject {
   const { action, retry = defaultRetry, expect, undo } = step.spec;
@@ -10,6 +11,8 @@ export function actionOf(run: Run, step: Step): JsonObject {
       return { task: action.text, ...(expect && { expect }) };
     case 'wait':
       return { wait: action.duration };
+    case 'plan':
+      return { plan: describePlan(run, step) };
     default:
       return {
         effect: effectOf(run, step),
@@ -18,4 +21,17 @@ export function actionOf(run: Run, step: Step): JsonObject {
         ...(undo && { undo: { tool: undo.tool, args: undo.args, also_failed: undo.alsoFailed } }),
       };
   }
+}
+
+/** An approval covers nothing inside a sub-plan, so an outline of its steps is enough. */
+function describePlan({ state }: Run, { spec, record }: Step): JsonObject {
+  const { id = null, steps = [] } = subPlanOf(state, spec, record) ?? {};
+  return {
+    id,
+    steps: steps.map((step) => ({
+      id: step.id,
+      [step.action.kind]: toolOf(step) ?? true,
+      ...(step.args && { args: step.args }),
+    })),
+  };
 }

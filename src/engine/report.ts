@@ -1,6 +1,6 @@
 import type { Metrics, Report, StepReport } from '../protocol.js';
 import { outputOf } from './names.js';
-import { iso, type Run, type Step } from './run.js';
+import { iso, type Group, type Run, type Step } from './run.js';
 import { openRequests, progressOf, statusOf } from './status.js';
 import { toolOf } from './steps.js';
 
@@ -22,10 +22,18 @@ export function stepReport(step: Step): StepReport {
     skip_reason: record.skipReason ?? null,
     attempts: (record.attempts ?? 0) + (record.stage === 'working' ? 1 : 0),
     judgments: [],
-    undo: null,
+    undo: record.undo ? { status: record.undo.status, error: record.undo.error ?? null } : null,
     started_at: isoOrNull(record.startedAt),
     finished_at: isoOrNull(record.finishedAt),
   };
+}
+
+function rowsOf(group: Group, rows: StepReport[]): StepReport[] {
+  for (const step of group.steps) {
+    rows.push(stepReport(step));
+    if (step.inner) rowsOf(step.inner, rows);
+  }
+  return rows;
 }
 
 function ratio(part: number, whole: number): number {
@@ -41,8 +49,8 @@ function metricsOf(run: Run, steps: StepReport[]): Metrics {
     steps_failed: steps.filter((step) => step.status === 'failed').length,
     attempts: steps.reduce((sum, step) => sum + step.attempts, 0),
     replans: 0,
-    tokens: 0,
-    cost_usd: 0,
+    tokens: run.state.spent.tokens,
+    cost_usd: run.state.spent.costUsd,
     total_latency_ms: Math.round(latencyMs),
     mean_step_ms: Math.round(ratio(latencyMs, timed)),
     success_rate: ratio(completed, steps.length),
@@ -54,7 +62,7 @@ export function reportOf(run: Run, now?: number): Report {
   const { state } = run;
   const { root } = state.plan;
   const status = statusOf(run);
-  const steps = run.root.steps.map(stepReport);
+  const steps = rowsOf(run.root, []);
   return {
     run_id: state.runId,
     plan_id: root.id,
@@ -62,16 +70,19 @@ export function reportOf(run: Run, now?: number): Report {
     revision: Math.max(1, state.revisions.length),
     status,
     success: status === 'completed',
-    output: state.result?.output ?? null,
-    error: state.result?.error ?? state.ending?.error ?? null,
+    output: state.verdict?.output ?? null,
+    error: state.verdict?.error ?? state.ending?.error ?? null,
     stopped_at_step: state.ending?.stepId ?? null,
     started_at: iso(state.startedAt),
-    finished_at: isoOrNull(state.result?.at),
+    finished_at: isoOrNull(state.finishedAt),
     steps,
     requests: openRequests(run),
     decisions: state.decisions,
     revisions: state.revisions,
-    criteria: [],
+    criteria: (root.goal?.success_criteria ?? []).map(({ description }, at) => ({
+      description,
+      met: state.criteria[at] ?? null,
+    })),
     progress: progressOf(run, now),
     metrics: metricsOf(run, steps),
   };

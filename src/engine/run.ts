@@ -1,6 +1,6 @@
 /** A run in memory: its state, and the indexes that keep the cost of an event apart from the size of the plan. */
 import type { CompiledPlan, CompiledStep } from '../plan/compiled.js';
-import type { DecisionRecord, JsonObject, RunEventBody } from '../protocol.js';
+import type { DecisionRecord, Json, JsonObject, RunEventBody } from '../protocol.js';
 import type { Command } from './messages.js';
 import type { Queue } from './queue.js';
 import type { Job, OpenRequest, RunState, StepRecord } from './state.js';
@@ -12,11 +12,16 @@ export interface Step {
   record: StepRecord;
   /** Its place in listed order, outermost first. */
   rank: number[];
-  scope: Scope;
   group: Group;
+  /** Its place in the list, if it is an instance. */
+  index: number | undefined;
+  /** Its instances or sub-steps, once it has opened. */
+  inner: Group | undefined;
+  /** The step that it reverses, if it is an undo. */
+  undoes: Step | undefined;
   /** How many of its needs have not ended. */
   waitingOn: number;
-  dependents: Step[];
+  dependents: Step[] | undefined;
   /** It counts against its group's width. */
   hasTurn: boolean;
   /** It runs even after the run has stopped. */
@@ -31,8 +36,10 @@ export interface Scope {
   steps: Map<string, Step>;
 }
 
-/** Steps that end together. */
+/** The steps of one plan, or the instances of one step. */
 export interface Group {
+  owner: Step | null;
+  scope: Scope;
   steps: Step[];
   /** How many may be under way at once. */
   width: number;
@@ -40,6 +47,12 @@ export interface Group {
   /** Those whose needs have ended, waiting for a turn. */
   line: Queue<Step>;
   open: number;
+  /** Instances counted against `tolerate`. */
+  lost: number;
+  /** A failure has skipped those that had not started. */
+  stopped: boolean;
+  /** What expressions read of a loop that has ended, built once. */
+  lists?: { output?: Json[]; instances?: Json[] };
 }
 
 export interface Timer {
@@ -48,13 +61,14 @@ export interface Timer {
 }
 
 export interface Indexes {
-  scope: Scope;
   root: Group;
   steps: Map<string, Step>;
   /** Steps whose turn has come. */
   ready: Queue<Step>;
   /** Steps that wait for a slot. */
   queued: Queue<Step>;
+  /** Steps whose children have all ended. */
+  closing: Step[];
   timers: Queue<Timer>;
   tally: Tally;
 }
@@ -84,6 +98,9 @@ export interface Run extends Indexes {
   /** By token; null while the decision is held for a check. */
   receipts: Map<string, DecisionRecord | null>;
   commands: Command[];
+  /** In a rollback: the undo under way, and the steps still to undo, the next one last. */
+  undoing?: Step;
+  toUndo?: Step[];
 }
 
 export function iso(time: number): string {
@@ -123,6 +140,11 @@ export function invariant<T>(value: T | null | undefined, what: string): T {
   return value;
 }
 
+/** While a step is being undone, its address leads to the undo. */
+export function findStep(run: Run, id: string): Step | undefined {
+  return run.undoing?.id === id ? run.undoing : run.steps.get(id);
+}
+
 export function stepAt(run: Run, id: string): Step {
-  return invariant(run.steps.get(id), `step ${id}`);
+  return invariant(findStep(run, id), `step ${id}`);
 }

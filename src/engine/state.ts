@@ -2,7 +2,7 @@
  * What a run remembers: plain JSON, changed in place. It is stored between executions, so a field may be added and
  * never changed. Whatever can be worked out from it belongs in run.ts.
  */
-import type { CheckedPlan } from '../plan/compiled.js';
+import type { CheckedPlan, CompiledPlan } from '../plan/compiled.js';
 import type {
   Decision,
   DecisionRecord,
@@ -15,6 +15,8 @@ import type {
   RunEvent,
   StepError,
   StepStatus,
+  UndoCall,
+  Usage,
 } from '../protocol.js';
 
 /** Where a step that has begun and not ended stands. */
@@ -25,7 +27,9 @@ export type Stage =
   /** It waits for `wakeAt`. */
   | 'sleeping'
   /** A request is open for it. */
-  | 'asking';
+  | 'asking'
+  /** Its instances or sub-steps are under way. */
+  | 'open';
 
 /** Why a skipped step's work was left undone. A step that its plan chose to skip has no blame. */
 export type Blame = 'failed' | 'rejected' | 'cancelled';
@@ -51,7 +55,7 @@ export interface StepRecord {
   latencyMs?: number;
   /** A write of this step began, and nobody knows whether it took effect. */
   doubt?: true;
-  /** A write of this step returned, though the step has not completed. */
+  /** A call that changes something has returned, so a rollback undoes it however the step ends. */
   tookEffect?: true;
   /** Set by a person's `retry`, in place of the step's own limit. */
   attemptLimit?: number;
@@ -59,6 +63,22 @@ export interface StepRecord {
   approved?: true;
   /** The arguments as the plan gave them, if a decision changed them. */
   plannedArgs?: JsonObject;
+  /** Neither `optional` nor `tolerate` excuses its failure. */
+  fatal?: true;
+  /** For an instance that fails or is rejected: whether it fell within `tolerate`. */
+  loss?: 'tolerated' | 'counted';
+  /** When `until` gives up. */
+  pollUntil?: number;
+  /** The list of a `for_each`. */
+  items?: Json[];
+  /** One for each item, or for each step of the sub-plan. */
+  children?: StepRecord[];
+  /** The sub-plan, where it is not the one that the step names. */
+  plan?: CompiledPlan;
+  /** Higher for work that finished later, which a clock cannot always tell. */
+  finishOrder?: number;
+  registeredUndo?: UndoCall;
+  undo?: StepRecord;
 }
 
 export interface OpenRequest {
@@ -74,9 +94,15 @@ export type Job =
   { kind: 'call'; step: string; startedAt: number } | { kind: 'check'; request: string } | { kind: 'notify' };
 
 export interface Ending {
-  cause: 'stop' | 'abort';
+  cause: 'stop' | 'budget' | 'abort';
   error: StepError;
   stepId: string | null;
+}
+
+export interface Verdict {
+  status: EndedStatus;
+  output: Json;
+  error: StepError | null;
 }
 
 export interface RunState {
@@ -86,11 +112,17 @@ export interface RunState {
   startedAt: number;
   now: number;
   /** In `cleanup`, after the drain, the `run_if: always` steps run. */
-  phase: 'preparing' | 'executing' | 'draining' | 'cleanup' | 'ended';
+  phase: 'preparing' | 'executing' | 'draining' | 'cleanup' | 'rolling_back' | 'ended';
   paused: boolean;
   /** Why the run is ending early, if it is. */
   ending?: Ending;
-  result?: { status: EndedStatus; output: Json; error: StepError | null; at: number };
+  /** How the run ends. It is settled before the rollback, which cannot change it. */
+  verdict?: Verdict;
+  rollbackAborted?: true;
+  finishedAt?: number;
+  /** Whether each of the goal's criteria was met, once they have been checked. */
+  criteria: (boolean | null)[];
+  spent: Usage;
   plan: CheckedPlan;
   environment: Environment;
   /** As the caller gave them. */

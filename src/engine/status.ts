@@ -12,8 +12,8 @@ export function openRequests(run: Run, most = Infinity): Request[] {
 }
 
 export function statusOf(run: Run): RunStatus {
-  const { result, paused, phase } = run.state;
-  if (result) return result.status;
+  const { verdict, paused, phase } = run.state;
+  if (verdict && phase === 'ended') return verdict.status;
   if (run.jobs.size > run.notifying || phase === 'preparing') return 'running';
   if (paused) return 'paused';
   const [oldest] = openRequests(run, 1);
@@ -29,15 +29,15 @@ function remainingMs({ tally, slots }: Run): number | null {
 
 /** The engine's clock stands at the last event, so a query brings its own time. */
 export function progressOf(run: Run, now = run.state.now): Progress {
-  const { phase, result, startedAt } = run.state;
+  const { phase, finishedAt, startedAt } = run.state;
   const [total, done] = [run.steps.size, run.tally.ended];
   return {
     phase: phase === 'preparing' ? 'planning' : phase === 'cleanup' ? 'draining' : phase,
     total,
     done,
-    percent: total > 0 ? Math.floor((100 * done) / total) : result ? 100 : 0,
-    elapsed_ms: (result?.at ?? Math.max(now, run.state.now)) - startedAt,
-    remaining_ms: result ? 0 : remainingMs(run),
+    percent: total > 0 ? Math.floor((100 * done) / total) : phase === 'ended' ? 100 : 0,
+    elapsed_ms: (finishedAt ?? Math.max(now, run.state.now)) - startedAt,
+    remaining_ms: phase === 'ended' ? 0 : remainingMs(run),
   };
 }
 

@@ -1,9 +1,10 @@
 /** The moves of one step between its stages. Every other file changes a step's stage through these. */
 import type { CompiledStep } from '../plan/compiled.js';
 import { own, type Effect, type EndedStepStatus, type StepError } from '../protocol.js';
+import { markLost } from './outcomes.js';
 import { log, type Run, type Step } from './run.js';
 import type { Blame, Stage } from './state.js';
-import { countEnded, countEstimate, giveTurns } from './tree.js';
+import { countEnded, countEstimate, giveTurns, indexStage } from './tree.js';
 
 export function toolOf({ action }: CompiledStep): string | null {
   return action.kind === 'tool' ? action.tool : null;
@@ -11,47 +12,49 @@ export function toolOf({ action }: CompiledStep): string | null {
 
 export function effectOf(run: Run, { spec }: Step): Effect {
   const tool = toolOf(spec);
-  return tool === null ? 'read' : (own(run.state.environment.tools, tool)?.effect ?? 'write');
+  return tool === null ? 'read' : (spec.effect ?? own(run.state.environment.tools, tool)?.effect ?? 'write');
 }
 
 export function setStage(run: Run, step: Step, stage: Stage | undefined, wakeAt?: number): void {
   const { record } = step;
   if (record.stage === 'sleeping') run.tally.sleeping--;
-  if (stage === 'sleeping') run.tally.sleeping++;
   record.stage = stage;
-  record.wakeAt = wakeAt;
-  if (wakeAt !== undefined) run.timers.push({ at: wakeAt, step });
-  if (stage === 'queued') run.queued.push(step);
+  if (record.wakeAt !== wakeAt) record.wakeAt = wakeAt;
+  indexStage(run, step);
 }
 
-export function startStep(run: Run, { id, record }: Step): void {
+export function startStep(run: Run, { id, record, undoes }: Step): void {
   record.status = 'in_progress';
   if (record.startedAt !== undefined) return;
   record.startedAt = run.state.now;
-  log(run, { type: 'step_started', step_id: id });
+  log(run, { type: undoes ? 'undo_started' : 'step_started', step_id: id });
 }
 
 export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: StepError): void {
   const { record, group } = step;
   setStage(run, step, undefined);
   record.status = status;
-  record.error = error && { type: error.type, message: error.message };
+  if (error ?? record.error) record.error = error && { type: error.type, message: error.message };
   if (status !== 'skipped') {
     record.startedAt ??= run.state.now;
     record.finishedAt = run.state.now;
+    record.finishOrder ??= run.state.events.length;
   }
   log(run, {
-    type: 'step_ended',
+    type: step.undoes ? 'undo_ended' : 'step_ended',
     step_id: step.id,
     status,
     ...(record.error && { error: record.error }),
     ...(record.skipReason !== undefined && { skip_reason: record.skipReason }),
   });
+  if (step.undoes) return;
+  if (record.doubt) record.fatal = true;
+  if (status === 'failed' || status === 'rejected') markLost(step);
   countEnded(run.tally, record);
-  countEstimate(run.tally, step.spec, -1);
-  for (const dependent of step.dependents) if (--dependent.waitingOn === 0) group.line.push(dependent);
+  countEstimate(run.tally, step, -1);
+  for (const dependent of step.dependents ?? []) if (--dependent.waitingOn === 0) group.line.push(dependent);
   if (step.hasTurn) group.active--;
-  group.open--;
+  if (--group.open === 0 && group.owner) run.closing.push(group.owner);
   giveTurns(run, group);
 }
 

@@ -5,13 +5,16 @@ import { control } from './control.js';
 import { decide, endCheck } from './decisions.js';
 import { dispatch, nextInQueue, type Room } from './dispatch.js';
 import { drain, isHalted } from './ending.js';
-import { finish } from './finish.js';
+import { conclude, end } from './finish.js';
 import type { Command, Event } from './messages.js';
 import { endJob, hasStepEnded, stepAt, type Run, type Timer } from './run.js';
 import { readSender } from './signals.js';
 import { endStep, setStage } from './steps.js';
 import { expire } from './gate.js';
 import { announceRequests, endNotice } from './notices.js';
+import { budgetDeadline, runOutOfTime, spend } from './budget.js';
+import { closeStep } from './children.js';
+import { undoNext } from './rollback.js';
 
 /**
  * Applies an event to a run, in place, and gives the commands that follow. Calls start only while there is `room`;
@@ -28,7 +31,8 @@ export function transition(run: Run, event: Event, now: number, room: Room = { b
 
 /** When the run next needs a tick. */
 export function nextDeadline(run: Run): number | undefined {
-  return nextTimer(run)?.at;
+  const at = Math.min(nextTimer(run)?.at ?? Infinity, budgetDeadline(run));
+  return at === Infinity ? undefined : at;
 }
 
 function nextTimer(run: Run): Timer | undefined {
@@ -37,9 +41,10 @@ function nextTimer(run: Run): Timer | undefined {
 
 /** Deadlines come before the event, so that a decision which arrives late finds its request closed. */
 function fireTimers(run: Run): void {
-  for (let timer = nextTimer(run); timer && timer.at <= run.state.now; timer = nextTimer(run)) {
-    const { step } = timer;
-    if (step.record.stage === 'asking') expire(run, step);
+  for (let at = nextDeadline(run); at !== undefined && at <= run.state.now; at = nextDeadline(run)) {
+    const step = at === budgetDeadline(run) ? undefined : nextTimer(run)?.step;
+    if (!step) runOutOfTime(run);
+    else if (step.record.stage === 'asking') expire(run, step);
     else if (step.spec.action.kind === 'wait') endStep(run, step, 'completed');
     else setStage(run, step, 'queued');
   }
@@ -58,7 +63,8 @@ function apply(run: Run, event: Event): void {
       const step = stepAt(run, job.step);
       run.slots--;
       step.record.latencyMs = (step.record.latencyMs ?? 0) + run.state.now - job.startedAt;
-      return endAttempt(run, step, event.result);
+      endAttempt(run, step, event.result);
+      return spend(run, event.result.usage);
     }
     case 'checked':
       return endCheck(run, endJob(run, event.job, 'check').request, event.problem);
@@ -79,6 +85,11 @@ function advance(run: Run, room: Room): boolean {
   const { phase } = run.state;
   if (phase === 'preparing' || phase === 'ended') return false;
   if (phase === 'draining' && run.slots === 0) run.state.phase = 'cleanup';
+  const closing = run.closing.pop();
+  if (closing) {
+    closeStep(run, closing);
+    return true;
+  }
   const ready = isHalted(run) ? undefined : run.ready.pop();
   if (ready) {
     if (!hasStepEnded(ready.record)) beginStep(run, ready);
@@ -89,6 +100,12 @@ function advance(run: Run, room: Room): boolean {
     dispatch(run, queued, room);
     return true;
   }
-  if (run.root.open === 0) finish(run);
-  return false;
+  return run.root.open === 0 && wrapUp(run);
+}
+
+function wrapUp(run: Run): boolean {
+  if (run.state.phase !== 'rolling_back') conclude(run);
+  else if (run.undoing && !hasStepEnded(run.undoing.record)) return false;
+  else if (!undoNext(run)) end(run);
+  return true;
 }

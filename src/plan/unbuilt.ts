@@ -20,13 +20,13 @@ const secrets: Gap = (args) =>
 
 const unbuilt: Record<'plan' | 'step', Record<string, Gap>> = {
   plan: {
-    ...fields('rollback', 'judge', 'budget', 'planner', 'rolling'),
-    goal: (goal) => typeof goal !== 'string' && 'A goal other than text',
+    ...fields('judge', 'planner', 'rolling'),
     on_failure: onFailure,
   },
   step: {
-    ...fields('llm', 'code', 'plan'),
-    ...fields('when', 'for_each', 'until', 'effect', 'judge', 'optional', 'undo'),
+    ...fields('llm', 'code'),
+    plan: (plan) => typeof plan === 'object' && childOf(plan, 'steps') === undefined && 'A sub-plan with no steps',
+    ...fields('batch', 'effect', 'judge'),
     on_failure: onFailure,
     args: secrets,
   },

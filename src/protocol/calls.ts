@@ -22,12 +22,24 @@ export interface CallError extends StepError {
   retryAfterMs?: number;
 }
 
+/** The call that a tool registered to reverse its work. */
+export interface UndoCall {
+  tool: string;
+  args: JsonObject;
+  effect?: Effect;
+}
+
+export interface Usage {
+  tokens: number;
+  costUsd: number;
+}
+
 /** What came of calling a tool once. */
 export type Outcome =
-  | { kind: 'returned'; output: Json; undo?: { tool: string; args: JsonObject } }
+  | { kind: 'returned'; output: Json; undo?: UndoCall }
   /** The tool did its work, and what it gave back cannot be used. */
-  | { kind: 'unusable'; error: CallError; output: Json; undo?: { tool: string; args: JsonObject } }
-  | { kind: 'threw'; error: CallError; undo?: { tool: string; args: JsonObject } }
+  | { kind: 'unusable'; error: CallError; output: Json; undo?: UndoCall }
+  | { kind: 'threw'; error: CallError; undo?: UndoCall }
   /** The tool was not called: its arguments, its name or the policy stood in the way. */
   | { kind: 'refused'; error: CallError }
   /** The call began and nobody saw it end. After its own timeout it may still be alive. */
@@ -49,6 +61,7 @@ export interface CallResult {
   outcome: Outcome;
   /** How many times the tool was really called. */
   calls: number;
+  usage?: Usage;
 }
 
 /** What the engine needs to know of a tool. */

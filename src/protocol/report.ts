@@ -187,9 +187,15 @@ export type RunEventBody =
   | { type: 'run_started'; plan_id: string }
   | { type: 'run_draining'; reason: string }
   | { type: 'run_ended'; status: EndedStatus; error: StepError | null }
-  | { type: 'step_started'; step_id: string }
+  | { type: 'step_started' | 'undo_started'; step_id: string }
   | { type: 'step_retrying'; step_id: string; attempts: number; delay_ms: number; error: StepError | null }
-  | { type: 'step_ended'; step_id: string; status: EndedStepStatus; error?: StepError; skip_reason?: string }
+  | {
+      type: 'step_ended' | 'undo_ended';
+      step_id: string;
+      status: EndedStepStatus;
+      error?: StepError;
+      skip_reason?: string;
+    }
   | {
       type: 'request_opened';
       request_id: string;

@@ -68,7 +68,7 @@ function plain(text: string): string {
 function details(run: Run, status: RunStatus, requests: Request[]): string {
   const { id, goal } = run.state.plan.root;
   const { done, total } = progressOf(run);
-  const error = run.state.result?.error;
+  const error = run.state.verdict?.error;
   const lines = [
     `**${plain(id)}**${goal ? `: ${plain(goal.description)}` : ''}`,
     `\`${status}\`, ${done} of ${total} steps ended`,

@@ -1,0 +1,37 @@
+/** What a run may spend: the lower of its plan's budget and the policy's ceiling. */
+import type { Usage } from '../protocol.js';
+import { endEarly } from './ending.js';
+import type { Run } from './run.js';
+
+export function allowance({ state }: Run, name: 'tokens' | 'costUsd' | 'durationMs' | 'replans'): number {
+  return Math.min(state.plan.settings.budget[name] ?? Infinity, state.environment.ceilings[name] ?? Infinity);
+}
+
+function exceed(run: Run, what: string): void {
+  endEarly(run, {
+    cause: 'budget',
+    error: { type: 'budget_exceeded', message: `The run has spent its budget of ${what}.` },
+    stepId: null,
+  });
+}
+
+export function spend(run: Run, usage: Usage | undefined): void {
+  if (!usage) return;
+  const { spent } = run.state;
+  spent.tokens += usage.tokens;
+  spent.costUsd += usage.costUsd;
+  const [tokens, cost] = [allowance(run, 'tokens'), allowance(run, 'costUsd')];
+  if (spent.tokens > tokens) exceed(run, `${tokens} tokens`);
+  else if (spent.costUsd > cost) exceed(run, `$${cost}`);
+}
+
+/** When the duration runs out, or Infinity if it has none left to cut short. */
+export function budgetDeadline(run: Run): number {
+  const { phase, ending, verdict, startedAt } = run.state;
+  if (phase === 'preparing' || verdict || (ending && ending.cause !== 'stop')) return Infinity;
+  return startedAt + allowance(run, 'durationMs');
+}
+
+export function runOutOfTime(run: Run): void {
+  exceed(run, `${allowance(run, 'durationMs') / 1000} s`);
+}
