@@ -2,6 +2,7 @@ import type { Run } from '../client.js';
 import { hasEnded } from '../protocol.js';
 import { exitCodeOfRun, exitCodes, type ExitCode } from './exit.js';
 import { follow, type FollowOptions, type View } from './follow.js';
+import { canDraw } from './terminal/abilities.js';
 import { answer, isJsonMode, warn } from './terminal/output.js';
 import { commandLine } from '../protocol/answer.js';
 import { plainView } from './views/events.js';
@@ -16,21 +17,32 @@ const silentView: View = { showsEvents: false, update: () => undefined };
 
 /** Follows a run in the view that suits the output, says how it stands at the end, and gives the exit code. */
 export async function attend(run: Run, { yes, interrupt, timeout, ...options }: AttendOptions): Promise<ExitCode> {
-  const signal = timeout ? AbortSignal.any([interrupt, timeout]) : interrupt;
-  // Said at once, since the last report may be slow to come.
-  const sayDetached = (): void => {
+  // A view that reads the keyboard gets Ctrl-C as a key, and no signal is sent.
+  const detached = new AbortController();
+  const detach = (): void => detached.abort();
+  const view = await chooseView(run, options.until, detach);
+  detached.signal.addEventListener('abort', () => {
+    view.stop?.();
+    // Said at once, since the last report may be slow to come.
     warn(['', `Detached. The run goes on. To come back: ${commandLine('wait', [run.id], yes ? ['--yes'] : [])}`]);
-  };
-  if (interrupt.aborted) sayDetached();
-  else interrupt.addEventListener('abort', sayDetached);
+  });
+  if (interrupt.aborted) detach();
+  else interrupt.addEventListener('abort', detach);
 
-  const view = isJsonMode() ? silentView : plainView;
-  const report = await follow(run, view, { ...options, yes, signal });
-  if (interrupt.aborted) {
+  const signal = timeout ? AbortSignal.any([detached.signal, timeout]) : detached.signal;
+  const report = await follow(run, view, { ...options, yes, signal }).finally(() => view.close?.());
+  if (detached.signal.aborted) {
     answer(report, () => []);
     return exitCodes.interrupted;
   }
   if (timeout?.aborted && !hasEnded(report.status)) warn(['--timeout passed. The run goes on.']);
   answer(report, () => ['', ...outcomeLines(report, run.url)]);
   return exitCodeOfRun(report.status);
+}
+
+async function chooseView(run: Run, until: FollowOptions['until'], detach: () => void): Promise<View> {
+  if (isJsonMode()) return silentView;
+  if (!canDraw()) return plainView;
+  const { LiveView } = await import('./live/view.js');
+  return new LiveView(run, until, detach);
 }

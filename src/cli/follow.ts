@@ -6,7 +6,20 @@ import { hasEnded, type Report, type Request, type RunStatus, type Watch } from 
 export interface View {
   /** Whether `update` is to be given events. */
   readonly showsEvents: boolean;
-  update: (watch: Watch) => void;
+  update: (watch: Watch) => void | Promise<void>;
+  /** With one, a blocked run is followed until it gives up. */
+  readonly asker?: Asker;
+  /** Gives the terminal back at once. */
+  stop?: () => void;
+  /** Stops, and waits until nothing more will be printed. */
+  close?: () => Promise<void>;
+}
+
+/** What puts a run's requests to a person, while the run is followed on. */
+export interface Asker {
+  consider: (watch: Watch, isLeftToYes: (request: Request) => boolean) => void;
+  /** Fires when nothing that is left to ask could move the run. */
+  readonly gaveUp: AbortSignal;
 }
 
 export interface FollowOptions {
@@ -21,18 +34,23 @@ export interface FollowOptions {
 
 /** Follows a run until it ends, is blocked or the signal fires, and gives its report as of then. Prints nothing. */
 export async function follow(run: Run, view: View, options: FollowOptions): Promise<Report> {
-  const { until, signal } = options;
+  const { asker } = view;
+  const until = asker ? 'done' : options.until;
+  const signal = asker ? AbortSignal.any([options.signal, asker.gaveUp]) : options.signal;
   const approver = options.yes ? new Approver(run, signal) : null;
+  const isLeftToYes = (request: Request): boolean => approver?.mayApprove(request) ?? false;
   const stopsAt = (status: RunStatus): boolean => hasEnded(status) || (until === 'blocked' && status !== 'running');
   try {
     const after = view.showsEvents ? (options.joinLate ? await lastSeq(run, signal) : 0) : null;
     for await (const watch of run.watch({ after, signal })) {
-      view.update(watch);
+      await view.update(watch);
       if (await approver?.approveOpen(watch)) continue;
-      if (hasMoreEvents(watch) || !stopsAt(watch.status)) continue;
+      if (hasMoreEvents(watch)) continue;
+      asker?.consider(watch, isLeftToYes);
+      if (!stopsAt(watch.status)) continue;
       // Someone may have decided since the watch was taken, so the report has the last word.
       const report = await run.status();
-      if (stopsAt(report.status) && !report.requests.some((request) => approver?.mayApprove(request))) return report;
+      if (stopsAt(report.status) && !report.requests.some(isLeftToYes)) return report;
     }
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -68,6 +68,7 @@ test('10,000 steps fit a screen of 80 columns, and failures do not hide the step
       id: `${'long-'.repeat(index % 20)}${index}`,
       tool: 'echo',
       attempts: 2,
+      judgments: [],
       started_at: null,
       finished_at: null,
     };
@@ -84,6 +85,8 @@ test('10,000 steps fit a screen of 80 columns, and failures do not hide the step
     progress,
     steps,
     requests: [],
+    criteria: [],
+    metrics: { tokens: 0, cost_usd: 0 },
   } as unknown as Report;
 
   const lines = statusLines(report, null);

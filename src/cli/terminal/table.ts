@@ -1,6 +1,6 @@
 import { paint, type Style } from './color.js';
 import { safe } from './text.js';
-import { fit, screenWidth, widthOf } from './width.js';
+import { fit, fitMiddle, screenWidth, widthOf } from './width.js';
 
 interface Column<Row> {
   title: string;
@@ -8,6 +8,8 @@ interface Column<Row> {
   style?: (row: Row) => Style;
   /** The width it may be cut to when the table is too wide. Without one it is never cut. */
   least?: number;
+  /** Cut in the middle, where the end tells rows apart. */
+  keepsEnd?: boolean;
 }
 
 const gap = '  ';
@@ -17,7 +19,7 @@ export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
   const screen = screenWidth();
   const laid = columns
     .map((column) => {
-      const cells = rows.map((row) => (column.least ? fit(column.text(row), screen) : safe(column.text(row))));
+      const cells = rows.map((row) => (column.least && !column.keepsEnd ? fit(column.text(row), screen) : safe(column.text(row))));
       return {
         ...column,
         cells,
@@ -35,12 +37,12 @@ export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
 
   const header = laid.map(({ title, width }) => title.padEnd(width)).join(gap);
   const lines = rows.map((row, index) =>
-    laid.map(({ cells, width, style }) => cell(cells[index] ?? '', width, style?.(row))).join(gap),
+    laid.map(({ cells, width, style, keepsEnd }) => cell(cells[index] ?? '', width, keepsEnd ? fitMiddle : fit, style?.(row))).join(gap),
   );
   return [paint('dim', header.trimEnd()), ...lines.map((line) => line.trimEnd())];
 }
 
-function cell(text: string, width: number, style: Style | undefined): string {
-  const shown = widthOf(text) > width ? fit(text, width) : text;
+function cell(text: string, width: number, shorten: typeof fit, style: Style | undefined): string {
+  const shown = widthOf(text) > width ? shorten(text, width) : text;
   return (style ? paint(style, shown) : shown) + ' '.repeat(width - widthOf(shown));
 }

@@ -31,6 +31,34 @@ export function fit(text: string, width: number): string {
   return `${kept}…`;
 }
 
+/** Like `fit`, but keeps both ends. */
+export function fitMiddle(text: string, width: number): string {
+  const whole = safe(text);
+  if (widthOf(whole) <= width) return whole;
+  let end = '';
+  for (const one of (whole.match(glyph) ?? []).reverse()) {
+    if (widthOf(one + end) > width / 2) break;
+    end = one + end;
+  }
+  return fit(whole, width - widthOf(end)) + end;
+}
+
+/** Safe, unpainted text in pieces of at most so many cells. */
+export function wrap(text: string, width: number): string[] {
+  const pieces: string[] = [];
+  let piece = '';
+  let used = 0;
+  for (const [one] of text.matchAll(glyph)) {
+    if (used > 0 && used + glyphWidth(one) > width) {
+      pieces.push(piece);
+      [piece, used] = ['', 0];
+    }
+    piece += one;
+    used += glyphWidth(one);
+  }
+  return [...pieces, piece];
+}
+
 function glyphWidth(one: string): number {
   const width = glyphWidths.get(one) ?? stringWidth(one);
   glyphWidths.set(one, width);

@@ -22,7 +22,7 @@ export const plainView: View = {
   },
 };
 
-function eventLines(event: RunEvent): string[] {
+export function eventLines(event: RunEvent): string[] {
   const entry = describe(event);
   if (!entry) return [];
   const time = new Date(event.at).toTimeString().slice(0, 8);
@@ -34,8 +34,10 @@ function describe(event: RunEvent): Entry | null {
   switch (event.type) {
     case 'run_started':
     case 'run_ended':
-    case 'request_closed':
       return null;
+    case 'request_closed':
+      // Any other closing shows in a decision, or in the step's own ending.
+      return event.reason.includes('expired') ? { word: 'expired', style: 'yellow', step: event.request_id } : null;
     case 'run_draining':
       return { word: 'stopping', style: 'yellow', detail: event.reason };
     case 'step_started':
@@ -64,12 +66,13 @@ function describe(event: RunEvent): Entry | null {
       // An acceptance or a failure shows in the step's own ending.
       if (event.action === 'accept' || event.action === 'fail') return null;
       return { word: 'judged', style: 'yellow', step: event.step_id, detail: `${event.action}: ${event.reasoning}` };
-    case 'revision':
-      return {
-        word: 'revised',
-        style: 'cyan',
-        detail: `revision ${event.revision}${event.by ? ` by ${event.by}` : ''}`,
-      };
+    case 'revision': {
+      const changes = (['added', 'changed', 'dropped'] as const)
+        .filter((change) => event[change].length > 0)
+        .map((change) => `; ${change} ${event[change].join(', ')}`);
+      const detail = `revision ${event.revision}${event.by ? ` by ${event.by}` : ''}${changes.join('')}`;
+      return { word: 'revised', style: 'cyan', detail };
+    }
     case 'warning':
       return { word: 'warning', style: 'yellow', step: event.step_id, detail: event.message };
   }

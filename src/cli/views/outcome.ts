@@ -1,9 +1,9 @@
-import { hasEnded, type Report } from '../../protocol.js';
+import { hasEnded, type Metrics, type Report } from '../../protocol.js';
 import { paintStatus } from '../terminal/color.js';
 import { commandLine } from '../../protocol/answer.js';
 import { count, counted, duration, safe } from '../terminal/text.js';
 import { openRequestLines } from './requests.js';
-import { errorText, field } from './value.js';
+import { errorText, field, undoText } from './value.js';
 
 /** How a run stands when following it stops. */
 export function outcomeLines(report: Report, url: string | null): string[] {
@@ -22,6 +22,28 @@ export function resultLines(report: Report, url: string | null): string[] {
     ...field('Stopped at', report.stopped_at_step),
     ...field('Error', report.error && errorText(report.error), whole),
     ...field('Result', report.output, whole),
+    ...field('Criteria', report.criteria.map(criterionText).join('\n') || null, whole),
+    ...field('Rollback', rollbackText(report), whole),
+    ...field('Spent', spentText(report.metrics)),
     ...field('Web UI', url),
   ];
+}
+
+function criterionText({ description, met }: Report['criteria'][number]): string {
+  const verdict = met ? 'met' : 'not met';
+  return `${met === null ? 'not checked' : verdict}: ${safe(description)}`;
+}
+
+/** What was not undone is named, since someone has to see to it. */
+function rollbackText({ steps }: Report): string | null {
+  const withUndo = steps.filter((step) => step.undo);
+  if (withUndo.length === 0) return null;
+  const left = withUndo.filter((step) => step.undo?.status !== 'completed');
+  const tally = `${count(withUndo.length - left.length)} of ${counted(withUndo.length, 'step')} undone`;
+  return [tally, ...left.map((step) => safe(`${step.id}: undo ${undoText(step)}`))].join('\n');
+}
+
+function spentText({ tokens, cost_usd }: Metrics): string | null {
+  const cost = cost_usd.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 6 });
+  return tokens > 0 ? `${counted(tokens, 'token')}${cost_usd > 0 ? `, $${cost}` : ''}` : null;
 }

@@ -1,9 +1,9 @@
 import { limits } from '../../limits.js';
-import type { Request } from '../../protocol.js';
+import { isJsonObject, type JsonObject, type Request } from '../../protocol.js';
 import { paint } from '../terminal/color.js';
 import { answers, commandLine } from '../../protocol/answer.js';
-import { counted, indented, safe } from '../terminal/text.js';
-import { field } from './value.js';
+import { counted, duration, indented, safe } from '../terminal/text.js';
+import { entries, field } from './value.js';
 
 /** The oldest open requests, each after an empty line. */
 export function openRequestLines(runId: string, requests: Request[]): string[] {
@@ -13,27 +13,53 @@ export function openRequestLines(runId: string, requests: Request[]): string[] {
   return [...lines, '', `… and ${counted(hidden, 'more request')}: ${commandLine('status', [runId], ['--all'])}`];
 }
 
-/** What is asked, and the commands that answer it. With `whole`, nothing is cut and the action is shown too. */
+/** What is asked, and the commands that answer it. With `whole`, nothing is cut. */
 export function requestLines(runId: string, request: Request, { whole = false } = {}): string[] {
   const more =
     request.step_id === null
       ? commandLine('status', [runId], ['--json'])
       : commandLine('status', [runId, request.step_id]);
-  const cut = whole ? undefined : more;
-  const isPolicy = request.kind === 'approval' && request.reason === 'policy';
   return [
-    paint('yellow', `Request ${safe(request.id)} (${request.kind})`),
+    requestTitle(request),
     ...indented([
-      ...field('Asks', request.message, cut),
-      ...field('Description', request.description, cut),
-      ...field('Tool', request.tool),
-      ...field('Arguments', request.args && Object.keys(request.args).length > 0 ? request.args : null, cut),
-      ...field('Action', whole ? request.action : null),
-      ...field('Context', request.context, cut),
-      ...field('Expires', request.expires_at),
-      ...(isPolicy ? ['The policy demands this approval, so --yes does not give it.'] : []),
+      ...requestDetails(request, whole ? undefined : more),
       'Answer with:',
       ...indented(answers(runId, request).map((command) => paint('bold', command))),
     ]),
   ];
+}
+
+export function requestTitle({ id, kind }: Request): string {
+  return paint('yellow', `Request ${safe(id)} (${kind})`);
+}
+
+/** All that a decision would set off. Given the way to see them whole, long values are cut. */
+export function requestDetails(request: Request, whole?: string): string[] {
+  const { kind, reason, context, expires_at } = request;
+  return [
+    ...field('Asks', request.message, whole),
+    ...field('Description', request.description, whole),
+    ...field('Tool', request.tool),
+    ...entries('Arguments', request.args, whole),
+    ...entries('Action', withoutNulls(request.action), whole),
+    ...(kind === 'replan' && whole ? failures(context, whole) : entries('Context', withoutNulls(context), whole)),
+    ...field('Expires', expires_at && `${expires_at} (in ${duration(Date.parse(expires_at) - Date.now())})`),
+    ...(kind === 'approval' && reason === 'policy' ? ['The policy demands this approval, so --yes does not give it.'] : []),
+    ...(isInDoubt(request) ? ['The call may have taken effect. Find out before you retry it.'] : []),
+  ];
+}
+
+export function isInDoubt({ kind, reason }: Request): boolean {
+  return kind === 'escalation' && reason === 'in_doubt';
+}
+
+function withoutNulls(object: JsonObject | null): JsonObject {
+  return Object.fromEntries(Object.entries(object ?? {}).filter(([, value]) => value !== null));
+}
+
+/** The rest of a replan's context is the plan and the catalog, which only a planner wants. */
+function failures(context: JsonObject | null, whole: string): string[] {
+  const failed = Array.isArray(context?.failed_steps) ? context.failed_steps.filter(isJsonObject) : [];
+  const errors = failed.flatMap(({ id, error = null }) => (typeof id === 'string' ? [[id, error] as const] : []));
+  return [...entries('Failed', Object.fromEntries(errors), whole), ...field('Feedback', context?.feedback, whole)];
 }

@@ -4,23 +4,23 @@ import { statusStyles } from '../terminal/color.js';
 import { commandLine } from '../../protocol/answer.js';
 import { table } from '../terminal/table.js';
 import { fit, screenWidth } from '../terminal/width.js';
-import { count, counted, duration } from '../terminal/text.js';
+import { counted, duration } from '../terminal/text.js';
 import { headline, resultLines } from './outcome.js';
 import { openRequestLines, requestLines } from './requests.js';
-import { errorText, field } from './value.js';
-
-const urgent: StepStatus[] = ['needs_escalation', 'awaiting_approval', 'awaiting_input', 'failed', 'in_progress'];
-const calm: StepStatus[] = ['rejected', 'cancelled', 'completed', 'skipped', 'pending'];
+import { calm, inTurns, tally, urgent } from './tally.js';
+import { errorText, field, undoText } from './value.js';
 
 export function statusLines(report: Report, url: string | null, { all = false } = {}): string[] {
   const { run_id, steps, requests } = report;
   const shown = all ? steps : mostTelling(steps);
   const hidden = steps.length - shown.length;
+  const counting = steps.filter((step) => !step.superseded);
+  const revision = report.revision > 1 ? ` (revision ${report.revision})` : '';
   const result = resultLines(report, url);
   return [
     headline(report),
-    fit(`Plan ${report.plan_id}${report.goal ? `: ${report.goal}` : ''}`, screenWidth()),
-    ...(steps.length > 0 ? [tally(steps), '', ...stepTable(shown)] : []),
+    fit(`Plan ${report.plan_id}${revision}${report.goal ? `: ${report.goal}` : ''}`, screenWidth()),
+    ...(steps.length > 0 ? [tally((status) => withStatus(counting, status).length), '', ...stepTable(shown)] : []),
     ...(hidden > 0 ? [`… and ${counted(hidden, 'more step')}: ${commandLine('status', [run_id], ['--all'])}`] : []),
     ...(result.length > 0 ? ['', ...result] : []),
     ...(all
@@ -43,41 +43,31 @@ export function stepLines(step: StepReport): string[] {
     ...field('Output', step.output),
     ...field('Error', step.error && errorText(step.error)),
     ...field('Skipped', step.skip_reason),
-    ...step.judgments.flatMap(({ action, reasoning }) => field('Judgment', `${action}: ${reasoning}`)),
-    ...field(
-      'Undo',
-      step.undo && [step.undo.status, step.undo.error && errorText(step.undo.error)].filter(Boolean).join(', '),
-    ),
+    ...step.judgments.flatMap(({ action, reasoning, feedback, rule_matched, llm_used, confidence }) => {
+      const source = llm_used ? ` (model, confidence ${confidence})` : rule_matched && ` (rule ${rule_matched})`;
+      return [...field('Judgment', `${action}${source ?? ''}: ${reasoning}`), ...field('Feedback', feedback)];
+    }),
+    ...field('Undo', undoText(step)),
+    ...field('Superseded', step.superseded && 'a revision left it out, so it no longer counts'),
   ];
-}
-
-function tally(steps: StepReport[]): string {
-  return [...urgent, ...calm]
-    .map((status) => ({ status, amount: withStatus(steps, status).length }))
-    .filter(({ amount }) => amount > 0)
-    .map(({ status, amount }) => `${count(amount)} ${status}`)
-    .join(', ');
 }
 
 function withStatus(steps: StepReport[], status: StepStatus): StepReport[] {
   return steps.filter((step) => step.status === status);
 }
 
-/** A screenful, in listed order. Statuses take turns, so that a thousand failures do not hide the one step that waits. */
+/** A screenful, in listed order. */
 function mostTelling(steps: StepReport[]): StepReport[] {
-  const inTurns = (statuses: StepStatus[]): StepReport[] =>
-    statuses
-      .map((status) => (status === 'completed' ? withStatus(steps, status).reverse() : withStatus(steps, status)))
-      .flatMap((group) => group.slice(0, limits.shownSteps).map((step, turn) => ({ step, turn })))
-      .sort((a, b) => a.turn - b.turn)
-      .map(({ step }) => step);
-  const chosen = new Set([...inTurns(urgent), ...inTurns(calm)].slice(0, limits.shownSteps));
+  const group = (status: StepStatus): StepReport[] =>
+    status === 'completed' ? withStatus(steps, status).reverse() : withStatus(steps, status);
+  const ranked = [urgent, calm].flatMap((statuses) => inTurns(statuses.map(group), limits.shownSteps));
+  const chosen = new Set(ranked.slice(0, limits.shownSteps));
   return steps.filter((step) => chosen.has(step));
 }
 
 function stepTable(steps: StepReport[]): string[] {
   return table(steps, [
-    { title: 'STEP', text: (step) => step.id, least: 20 },
+    { title: 'STEP', text: (step) => step.id, least: 20, keepsEnd: true },
     { title: 'STATUS', text: (step) => step.status, style: (step) => statusStyles[step.status] },
     { title: 'TIME', text: timeTaken },
     { title: 'TRIES', text: (step) => (step.attempts > 1 ? String(step.attempts) : '') },
@@ -91,5 +81,9 @@ function timeTaken({ started_at, finished_at, status }: StepReport): string {
 }
 
 function detail(step: StepReport): string {
-  return step.error ? errorText(step.error) : (step.skip_reason ?? step.tool ?? step.kind);
+  const judgment = step.judgments.at(-1);
+  const judged = judgment && judgment.action !== 'accept' ? `judged ${judgment.action}: ${judgment.reasoning}` : null;
+  const main = step.error ? errorText(step.error) : (step.skip_reason ?? judged ?? step.tool ?? step.kind);
+  const undo = step.undo && (step.undo.status === 'completed' ? 'undone' : `undo ${step.undo.status}`);
+  return [step.superseded && 'superseded', undo, main].filter(Boolean).join('; ');
 }

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { limits } from '../../limits.js';
-import type { Json, StepError } from '../../protocol.js';
-import { indented, safeLines } from '../terminal/text.js';
+import type { Json, JsonObject, StepError, StepReport } from '../../protocol.js';
+import { counted, indented, safeLines } from '../terminal/text.js';
 
 /**
  * A value under its label, indented so that no line of it passes for one of ours.
@@ -9,13 +9,30 @@ import { indented, safeLines } from '../terminal/text.js';
  */
 export function field(label: string, value: Json | undefined, whole?: string): string[] {
   if (value === null || value === undefined) return [];
-  const text = render(value);
-  const shown = whole ? text.slice(0, limits.shownCharacters).split('\n', limits.shownLines).join('\n') : text;
-  const lines = safeLines(shown);
-  if (shown !== text) lines.push(`… cut here. The whole: ${whole}`);
+  const lines = cut(render(value), limits.shownLines, limits.shownCharacters, whole);
   return lines.length === 1 && typeof value !== 'object'
     ? [`${label}: ${lines[0]}`]
     : [`${label}:`, ...indented(lines)];
+}
+
+/** Like `field`, but cuts each entry by itself. */
+export function entries(label: string, value: JsonObject | null, whole?: string): string[] {
+  const all = Object.entries(value ?? {});
+  const shown = whole ? all.slice(0, limits.shownLines) : all;
+  const lines = shown.flatMap(([key, inner]) =>
+    cut(render({ [key]: inner }), limits.shownEntryLines, limits.shownEntryCharacters, whole),
+  );
+  if (shown.length < all.length) lines.push(`… ${counted(all.length - shown.length, 'more key')}. The whole: ${whole}`);
+  return all.length > 0 ? [`${label}:`, ...indented(lines)] : [];
+}
+
+function cut(text: string, lines: number, characters: number, whole: string | undefined): string[] {
+  const shown = whole ? text.slice(0, characters).split('\n', lines).join('\n') : text;
+  return [...safeLines(shown), ...(shown === text ? [] : [`… cut here. The whole: ${whole}`])];
+}
+
+export function undoText({ undo }: StepReport): string | null {
+  return undo && [undo.status, undo.error && errorText(undo.error)].filter(Boolean).join(', ');
 }
 
 export function errorText(error: StepError): string {
@@ -26,5 +43,5 @@ export function errorText(error: StepError): string {
 function render(value: Json): string {
   if (typeof value === 'string') return value.replace(/\n$/, '');
   const json = JSON.stringify(value, null, 2);
-  return json.length > limits.shownAsYamlCharacters ? json : stringify(value, { lineWidth: 0 }).replace(/\n$/, '');
+  return json.length > limits.shownAsYamlCharacters ? json : stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).replace(/\n$/, '');
 }

@@ -1,0 +1,89 @@
+import type { RunEvent, StepReport, StepStatus } from '../../protocol.js';
+import { duration } from '../terminal/text.js';
+import { errorText } from '../views/value.js';
+
+export interface Row {
+  readonly id: string;
+  /** What the step runs, where that is known. */
+  readonly action: string;
+  status: StepStatus;
+  /** Why it has that status. */
+  note: string | null;
+  startedAt: number | null;
+  finishedAt: number | null;
+}
+
+const waitingStatus = { approval: 'awaiting_approval', task: 'awaiting_input', escalation: 'needs_escalation' } as const;
+
+/** Each step's state: a report, with events folded in. Events that the report has seen already lead back to it. */
+export class Board {
+  private readonly rows = new Map<string, Row>();
+  private readonly byStatus = new Map<StepStatus, Set<Row>>();
+
+  constructor(steps: StepReport[] = []) {
+    for (const step of steps.filter(({ superseded }) => !superseded)) {
+      this.set(step.id, step.status, {
+        action: step.tool ?? step.kind,
+        note: step.error ? errorText(step.error) : step.skip_reason,
+        startedAt: step.started_at === null ? null : Date.parse(step.started_at),
+        finishedAt: step.finished_at === null ? null : Date.parse(step.finished_at),
+      });
+    }
+  }
+
+  get size(): number {
+    return this.rows.size;
+  }
+
+  withStatus(status: StepStatus): ReadonlySet<Row> {
+    return this.byStatus.get(status) ?? new Set();
+  }
+
+  /** Listed order, in which instances and sub-steps follow their parent. */
+  inOrder(): Row[] {
+    const children = new Map<Row | undefined, Row[]>();
+    for (const row of this.rows.values()) {
+      const parent = this.parentOf(row.id);
+      children.set(parent, [...(children.get(parent) ?? []), row]);
+    }
+    const under = (parent?: Row): Row[] => (children.get(parent) ?? []).flatMap((row) => [row, ...under(row)]);
+    return under();
+  }
+
+  apply(event: RunEvent): void {
+    const at = Date.parse(event.at);
+    if (event.type === 'step_started') {
+      this.set(event.step_id, 'in_progress', { startedAt: at, finishedAt: null });
+    } else if (event.type === 'step_retrying') {
+      const cause = event.error ? ` after ${errorText(event.error)}` : ` after ${duration(event.delay_ms)}`;
+      this.set(event.step_id, 'in_progress', { note: `attempt ${event.attempts + 1}${cause}` });
+    } else if (event.type === 'step_ended') {
+      const note = event.error ? errorText(event.error) : event.skip_reason;
+      this.set(event.step_id, event.status, { note: note ?? null, finishedAt: at });
+    } else if (event.type === 'request_opened' && event.step_id !== null && event.kind !== 'replan') {
+      this.set(event.step_id, waitingStatus[event.kind], { note: event.message });
+    } else if (event.type === 'request_closed' && event.step_id !== null) {
+      if (this.rows.get(event.step_id)?.finishedAt === null) this.set(event.step_id, 'in_progress', {});
+    }
+  }
+
+  private parentOf(id: string): Row | undefined {
+    const parentId = id.replace(/\[\d+\]$|\/[^/]*$/, '');
+    return parentId === id ? undefined : (this.rows.get(parentId) ?? this.parentOf(parentId));
+  }
+
+  private set(id: string, status: StepStatus, changes: Partial<Row>): void {
+    const row = this.rows.get(id) ?? this.add(id);
+    this.byStatus.get(row.status)?.delete(row);
+    Object.assign(row, { status, note: null }, changes);
+    this.byStatus.set(status, (this.byStatus.get(status) ?? new Set<Row>()).add(row));
+  }
+
+  private add(id: string): Row {
+    // An instance runs what its parent names.
+    const action = this.rows.get(id.replace(/\[\d+\]$/, ''))?.action ?? '';
+    const row: Row = { id, action, status: 'pending', note: null, startedAt: null, finishedAt: null };
+    this.rows.set(id, row);
+    return row;
+  }
+}

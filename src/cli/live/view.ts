@@ -1,0 +1,77 @@
+import type { Run } from '../../client.js';
+import type { RunEvent, Watch } from '../../protocol.js';
+import type { FollowOptions, View } from '../follow.js';
+import { RequestQueue } from '../prompts/queue.js';
+import { print } from '../terminal/output.js';
+import { screenWidth } from '../terminal/width.js';
+import { eventLines } from '../views/events.js';
+import { Board } from './board.js';
+import { frameLines, progressLine, type Scene } from './frame.js';
+import { Screen } from './screen.js';
+
+/** Events that no step's row would show. */
+const keptEvents: RunEvent['type'][] = ['warning', 'revision', 'run_draining'];
+
+/** Draws a run on a terminal and, if there is a keyboard, gives way to a prompt for each request. */
+export class LiveView implements View {
+  readonly showsEvents = true;
+  readonly asker?: RequestQueue;
+  private readonly screen: Screen;
+  private board: Board | null = null;
+  private scene: Scene | null = null;
+  private isAsking = false;
+  private isStopped = false;
+
+  constructor(
+    private readonly run: Run,
+    until: FollowOptions['until'],
+    detach: () => void,
+  ) {
+    this.screen = new Screen((size) => (this.scene ? frameLines(this.scene, size, Date.now()) : []), detach);
+    if (process.stdin.isTTY) this.asker = new RequestQueue(run, { until, detach, aside: (ask) => this.aside(ask) });
+    this.screen.show();
+  }
+
+  async update(watch: Watch): Promise<void> {
+    const { events } = watch;
+    const seenAt = Date.now();
+    const isNew = (event: RunEvent): boolean => event.type !== 'revision' || event.revision > 1;
+    this.asker?.notice(events);
+    this.screen.keep(events.filter((event) => keptEvents.includes(event.type) && isNew(event)).flatMap(eventLines));
+    // No event says which steps a revision starts afresh.
+    if (watch.prepared && (!this.board || events.some(({ type }) => type === 'revision'))) {
+      this.board = new Board((await this.run.status()).steps);
+    } else {
+      for (const event of events) this.board?.apply(event);
+    }
+    this.scene = { board: this.board ?? new Board(), watch, seenAt };
+  }
+
+  stop(): void {
+    if (this.isStopped) return;
+    this.isStopped = true;
+    this.asker?.stop();
+    if (!this.isAsking) this.screen.leave();
+  }
+
+  async close(): Promise<void> {
+    this.asker?.stop();
+    try {
+      await this.asker?.finished();
+    } finally {
+      this.stop();
+    }
+  }
+
+  private async aside(ask: () => Promise<void>): Promise<void> {
+    this.isAsking = true;
+    this.screen.hide();
+    if (this.scene) print([progressLine(this.scene, screenWidth() - 1, Date.now())]);
+    try {
+      await ask();
+    } finally {
+      this.isAsking = false;
+      if (!this.isStopped) this.screen.show();
+    }
+  }
+}
