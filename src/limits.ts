@@ -15,6 +15,8 @@ export const limits = {
   stepsInFile: 20_000,
   instancesInRun: 100_000,
   subPlanDepth: 8,
+  /** How far a check follows names past that depth, to tell a long cycle from a deep nest. */
+  namedPlansInChain: 64,
   outputBytes: 16 * MiB,
   runValueBytes: 256 * MiB,
   expressionCharacters: 10_000,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Prepared } from '../plan/compiled.js';
-import { checkPlan, zodDiagnostics } from '../plan/index.js';
+import { checkPlan, unknownPlan, zodDiagnostics } from '../plan/index.js';
 import { isJsonObject, type Environment, type Json, type JsonObject, type Refusal } from '../protocol.js';
 import type { Site } from './site.js';
 
@@ -14,7 +14,19 @@ export function preparePlan(site: Site, input: Json): Prepared | Refusal {
   const parsed = runInputSchema.safeParse(input);
   if (!parsed.success) return { diagnostics: zodDiagnostics(parsed.error, input, runInputSchema) };
   const inputs = parsed.data.inputs ?? {};
-  const { diagnostics, checked } = checkPlan(parsed.data.plan, { ...site.catalog.checkContext, inputs });
+  const { plan } = parsed.data;
+  if (typeof plan !== 'string') return prepareValue(site, plan, inputs);
+
+  const { plans } = site.catalog.checkContext;
+  const document = plans.read(plan);
+  if (!document) return { diagnostics: [unknownPlan(plan, plans)] };
+  if (document.value === undefined) return { diagnostics: document.diagnostics };
+  const result = prepareValue(site, document.value, inputs);
+  return 'diagnostics' in result ? { diagnostics: document.locate(result.diagnostics) } : result;
+}
+
+function prepareValue(site: Site, plan: unknown, inputs: JsonObject): Prepared | Refusal {
+  const { diagnostics, checked } = checkPlan(plan, { ...site.catalog.checkContext, inputs });
   return checked ? { plan: checked, environment: environmentOf(site, checked.tools), inputs } : { diagnostics };
 }
 

@@ -1,10 +1,11 @@
 import type { Config } from '../config/index.js';
-import type { CheckContext } from '../plan/index.js';
+import type { CheckContext, NamedPlans } from '../plan/index.js';
 import type { Ceilings, Diagnostic, NoticeKind, ToolFacts } from '../protocol.js';
 import type { Tool } from '../tools/tool.js';
 import { type CatalogTool, checkTools, type ToolSource } from './catalog-tool.js';
 import { checkNotify } from './check-notify.js';
 import { loadToolModule } from './modules.js';
+import { planFolder } from './plan-folder.js';
 import { factsOf, isDenied } from './policy.js';
 
 export type { CatalogTool };
@@ -13,7 +14,7 @@ export type { CatalogTool };
 export interface Catalog {
   config: Config;
   tools: ReadonlyMap<string, CatalogTool>;
-  checkContext: CheckContext;
+  checkContext: CheckContext & { plans: NamedPlans };
   /** Like `facts`, it takes any name, `llm` and `code` included. */
   denies(tool: string): boolean;
   facts(tool: string): ToolFacts;
@@ -35,7 +36,7 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
   }
   const tools = checkTools([...sources, { file: null, tools: extraTools }], problems);
   const denies = (tool: string): boolean => isDenied(config.policy, tool);
-  const checkContext = { tools, denies };
+  const checkContext = { tools, denies, plans: planFolder(config.plans) };
   await checkNotify(config, checkContext);
   return {
     config,

@@ -1,3 +1,4 @@
+import type { Document } from '../plan/index.js';
 import type { Diagnostic } from '../protocol.js';
 import { exitCodes, type ExitCode } from './exit.js';
 import { isJsonMode, printJson, warn } from './terminal/output.js';
@@ -15,7 +16,7 @@ export class DocumentError extends Error {
   constructor(
     readonly code: 'invalid_plan' | 'invalid_inputs',
     readonly diagnostics: Diagnostic[],
-    readonly text?: string,
+    readonly document?: Pick<Document, 'file' | 'text'>,
   ) {
     super(`The ${code === 'invalid_plan' ? 'plan was' : 'inputs were'} refused, and no step ran.`);
   }
@@ -44,7 +45,7 @@ export async function reportFailure(thrown: unknown): Promise<ExitCode> {
     printJson({ error: { code, message: error.message }, diagnostics });
   } else if (error instanceof DocumentError) {
     const { diagnosticLines } = await import('./views/diagnostics.js');
-    warn([...diagnosticLines(diagnostics, error.text), error.message]);
+    warn([...diagnosticLines(diagnostics, error.document), error.message]);
   } else {
     warn(safeLines(diagnostics.length > 0 ? error.message : `dplan: ${error.message}`));
   }

@@ -16,6 +16,8 @@ export interface Config {
   file: string | null;
   workspace: string;
   tools: string[];
+  /** The folder of named plans. */
+  plans: string | null;
   policy: Policy;
   notify: NotifyEntry[];
   temporal: { address: string | null; namespace: string; taskQueue: string; heartbeatTimeoutMs: number };
@@ -52,12 +54,13 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
   const parsed = configSchema.safeParse(supported);
   if (!parsed.success) return [...refusals, ...zodDiagnostics(parsed.error, supported, configSchema)];
 
-  const { workspace, tools, policy, notify, temporal } = parsed.data;
+  const { workspace, tools, plans, policy, notify, temporal } = parsed.data;
   const config: Config = {
     root,
     file: null,
     workspace: path.resolve(root, workspace),
     tools: tools.map((module) => path.resolve(root, module)),
+    plans: plans === null ? null : path.resolve(root, plans),
     policy: resolvePolicy(policy),
     notify,
     temporal: {
@@ -67,7 +70,11 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
       heartbeatTimeoutMs: temporal.heartbeat_timeout,
     },
   };
-  const problems = [...refusals, ...workspaceProblems(config.workspace)];
+  const problems = [
+    ...refusals,
+    ...folderProblems('workspace', config.workspace),
+    ...folderProblems('plans', config.plans),
+  ];
   return problems.length > 0 ? problems : config;
 }
 
@@ -82,9 +89,9 @@ function refuseUnsupported(input: unknown): { supported: unknown; refusals: Diag
   };
 }
 
-function workspaceProblems(workspace: string): Diagnostic[] {
-  if (kindOf(workspace) !== 'file') return [];
-  return [makeDiagnostic('schema', ['workspace'], `The workspace ${workspace} is a file.`, 'Name a folder.')];
+function folderProblems(field: string, folder: string | null): Diagnostic[] {
+  if (folder === null || kindOf(folder) !== 'file') return [];
+  return [makeDiagnostic('schema', [field], `The ${field} path ${folder} is a file.`, 'Name a folder.')];
 }
 
 /** Compose files and CI jobs pass an unset variable on as an empty one. */

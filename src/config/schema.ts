@@ -28,6 +28,7 @@ const temporal = z.strictObject({
 export const configSchema = z.strictObject({
   workspace: text.default('.'),
   tools: oneOrMore(text).default([]),
+  plans: text.nullable().default(null),
   policy: policySchema.prefault({}),
   notify: notifySchema.default([]),
   temporal: temporal.prefault({}),
@@ -37,7 +38,6 @@ export type ConfigInput = z.input<typeof configSchema>;
 
 /** Reserved names. An operator who wrote one must hear that nothing would read it. */
 export const unsupportedSections: readonly string[] = [
-  'plans',
   'mcp',
   'models',
   'planner',

@@ -1,17 +1,21 @@
 /** Turns a plan that passed every check into the form that the engine runs. */
 import { createHash } from 'node:crypto';
 import { parseDuration } from '../expression/index.js';
-import { canonicalJson, type JsonObject, type RetryRule } from '../protocol.js';
+import { canonicalJson, type RetryRule } from '../protocol.js';
+import type { PlanFile } from './check/file.js';
 import type { Action, CheckedPlan, CompiledPlan, CompiledStep, Goal, Rule, Settings } from './compiled.js';
 import { type PlanOutline, plansIn, type StepOutline } from './outline.js';
 import type { Plan, Step } from './schema.js';
 
 type StepFields = StepOutline['fields'];
 
-export function compile(source: JsonObject, root: PlanOutline): CheckedPlan {
-  const steps = plansIn(root).flatMap((plan) => plan.steps);
+export function compile({ source, root }: PlanFile, included: readonly [string, PlanFile][]): CheckedPlan {
+  const steps = [root, ...included.map(([, file]) => file.root)].flatMap(plansIn).flatMap((plan) => plan.steps);
   const tools = steps.flatMap(({ fields }) => [fields.tool ?? [], fields.undo?.tool ?? []].flat());
-  return { source, root: compilePlan(root), settings: settingsOf(root.fields), named: {}, tools: [...new Set(tools)] };
+  const named = Object.fromEntries(
+    included.map(([name, file]) => [name, { source: file.source, plan: compilePlan(file.root) }]),
+  );
+  return { source, root: compilePlan(root), settings: settingsOf(root.fields), named, tools: [...new Set(tools)] };
 }
 
 function digestOf(value: unknown): string {

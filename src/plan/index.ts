@@ -1,10 +1,19 @@
 export type { ToolSignature } from './check/calls.js';
+export { type NamedPlans, unknownPlan } from './check/includes.js';
 export type { CheckContext } from './check/plan.js';
 export { formatDiagnostic, makeDiagnostic, PlanError } from './diagnostic.js';
 export { schemaProblems } from './json-schema.js';
 export { schemaFault } from './json-validator.js';
 export { loadPlan } from './load.js';
-export { type Document, readDocument, readDocumentFile, readPlanFile } from './read/document.js';
+export {
+  type Document,
+  readDocument,
+  readDocumentFile,
+  readDocumentFileSync,
+  readPlanFile,
+  unreadDocument,
+  withDefaultId,
+} from './read/document.js';
 export { type Plan, planSchema, type Step, stepSchema } from './schema.js';
 export { budgetSchema, durationSchema, ruleSchema } from './schema-fields.js';
 export { checkPlan } from './unbuilt.js';

@@ -11,6 +11,7 @@ describe('finding the config', () => {
     expect(await loadConfig({ cwd: `${root}/a/b` })).toEqual({
       root,
       file: null,
+      plans: null,
       workspace: root,
       tools: [],
       policy: { allow: ['*'], deny: [], approve: [], trust: [], ceilings: { concurrency: 256 } },

@@ -19,7 +19,7 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
   'dplan run release.yaml --input version=1.2.0',
   'dplan run release.yaml --id release-1.2.0 --detach',
 ])
-  .argument('<plan>', 'a JSON or YAML file, or - for standard input')
+  .argument('<plan>', "a JSON or YAML file, a name in the config's plans folder, or - for standard input")
   .option('--input <name=value>', "an input; text, unless the plan's default has another type (repeatable)", collect)
   .option('--inputs <file>', 'a JSON or YAML file of inputs; --input beats it')
   .option('--id <id>', "the run's id; attaches to that run if it has the same plan and inputs")

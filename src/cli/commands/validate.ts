@@ -26,7 +26,7 @@ async function validatePlans(files: string[]): Promise<ExitCode> {
       const diagnostics = [...document.diagnostics, ...document.locate(found)];
       const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
       answer({ file, valid: errors === 0, diagnostics }, () => [
-        ...diagnosticLines(diagnostics, document.text),
+        ...diagnosticLines(diagnostics, document),
         `${safe(file)}: ${verdict(errors, diagnostics.length - errors)}`,
       ]);
       if (errors > 0) exit = exitCodes.usage;

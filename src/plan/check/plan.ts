@@ -1,22 +1,15 @@
-import { nearest } from '../../expression/index.js';
-import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
+import type { Diagnostic, JsonObject } from '../../protocol.js';
 import { compile } from '../compile.js';
 import type { CheckedPlan } from '../compiled.js';
-import { makeDiagnostic, PlanError } from '../diagnostic.js';
-import { normalise, pathAsWritten } from '../normalise.js';
-import { outlineOf, plansIn } from '../outline.js';
-import { formatPath, parsePath } from '../path.js';
-import { planSchema, runSettings } from '../schema.js';
-import { describeValue } from '../wording.js';
-import { zodDiagnostics } from '../zod-diagnostics.js';
-import { boundedJson } from './bounds.js';
-import { type Catalog, checkCalls } from './calls.js';
-import { Findings } from './findings.js';
-import { checkInputs, checkNames } from './names.js';
+import type { Catalog } from './calls.js';
+import { checkFile } from './file.js';
+import { checkIncludes, type NamedPlans } from './includes.js';
 
 export interface CheckContext extends Catalog {
   /** The caller's inputs. With them, missing and unknown inputs are reported. */
   inputs?: JsonObject;
+  /** Without it, named sub-plans are neither checked nor compiled. */
+  plans?: NamedPlans;
 }
 
 export interface CheckResult {
@@ -25,56 +18,12 @@ export interface CheckResult {
   checked: CheckedPlan | null;
 }
 
-/** Reports every fault of a plan, and compiles one that has none. */
+/** Reports every fault of a plan and of those that it names, and compiles one that has none. */
 export function checkPlan(value: unknown, context: CheckContext): CheckResult {
-  let written: Json;
-  try {
-    written = boundedJson(value ?? null);
-  } catch (error) {
-    if (error instanceof PlanError) return { diagnostics: error.diagnostics, checked: null };
-    throw error;
-  }
-  if (!isJsonObject(written) || !hasPlanShape(written)) return { diagnostics: [notAPlan(written)], checked: null };
-
-  const doubled: Diagnostic[] = [];
-  const source = normalise(written, doubled);
-  const faults = schemaFaults(source);
-  const root = outlineOf(source, faults);
-  const findings = new Findings();
-  if (context.inputs) checkInputs(root, context.inputs, findings);
-  for (const plan of plansIn(root)) {
-    checkNames(plan, findings);
-    for (const step of plan.steps) checkCalls(step, context, findings);
-  }
-
-  const respell = (one: Diagnostic): Diagnostic => ({
-    ...one,
-    path: formatPath(pathAsWritten(written, parsePath(one.path))),
-  });
-  const diagnostics = [...doubled, ...faults, ...findings.diagnostics].map(respell);
+  const main = checkFile(value, context, context.inputs);
+  if (Array.isArray(main)) return { diagnostics: main, checked: null };
+  const included = context.plans && checkIncludes(main, context.plans, context);
+  const diagnostics = [...main.diagnostics(), ...(included?.diagnostics ?? [])];
   const refused = diagnostics.some(({ severity }) => severity === 'error');
-  return { diagnostics, checked: refused ? null : compile(source, root) };
-}
-
-/** Some other kind of document gets one diagnostic, and not one for each of its keys. */
-function hasPlanShape(document: JsonObject): boolean {
-  const keys = Object.keys(document);
-  return keys.some((key) => key === 'rolling' || nearest(key, ['steps']) === 'steps');
-}
-
-function notAPlan(document: Json): Diagnostic {
-  const found = isJsonObject(document)
-    ? 'has no "steps"'
-    : `is ${document === null ? 'empty' : describeValue(document)}`;
-  const hint = 'A plan looks like {"steps": [{"id": "a", "tool": "NAME", "args": {}}]}.';
-  return makeDiagnostic('schema', [], `This is not a plan: it ${found}.`, hint);
-}
-
-function schemaFaults(source: JsonObject): Diagnostic[] {
-  const { error } = planSchema.safeParse(source);
-  return (error ? zodDiagnostics(error, source, planSchema) : []).map((fault) => {
-    const [parent, name] = parsePath(fault.path).slice(-2);
-    if (parent !== 'plan' || typeof name !== 'string' || !runSettings.includes(name)) return fault;
-    return { ...fault, message: `A sub-plan cannot set "${name}".`, hint: "Set it on the run's own plan." };
-  });
+  return { diagnostics, checked: refused ? null : compile(main, included?.files ?? []) };
 }

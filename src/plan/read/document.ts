@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { closeSync, constants, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { parse as parseFileName } from 'node:path';
 import { limits } from '../../limits.js';
 import { type Diagnostic, isJsonObject, type Json } from '../../protocol.js';
@@ -41,11 +41,11 @@ export function readDocument(content: Uint8Array | string, file: string | null):
   } catch (error) {
     if (!(error instanceof ReadFault)) throw error;
     const position = error.offset === null ? {} : positionsIn(text)(bodyOffset + error.offset);
-    return unread(file, text, { ...makeDiagnostic(error.code, [], error.message, error.hint), ...position });
+    return unreadDocument(file, text, { ...makeDiagnostic(error.code, [], error.message, error.hint), ...position });
   }
 }
 
-function unread(file: string | null, text: string, fault: Diagnostic): Document {
+export function unreadDocument(file: string | null, text: string, fault: Diagnostic): Document {
   const locate: Document['locate'] = (diagnostics) => diagnostics.map((one) => ({ ...one, file: one.file ?? file }));
   return { value: undefined, file, text, diagnostics: locate([fault]), locate };
 }
@@ -94,22 +94,45 @@ const fileFaults = new Map<unknown, string>([
   ['EACCES', 'Permission to read the file is denied.'],
 ]);
 
+function unreadable(path: string, error: unknown): Document {
+  const known = error instanceof Error && 'code' in error ? fileFaults.get(error.code) : undefined;
+  return unreadDocument(path, '', makeDiagnostic('syntax', [], known ?? `The file cannot be read: ${String(error)}`));
+}
+
 /** `-` is standard input. */
 export async function readDocumentFile(path: string): Promise<Document> {
   let content: Buffer;
   try {
     content = await readBounded(path === '-' ? process.stdin : createReadStream(path));
   } catch (error) {
-    const known = error instanceof Error && 'code' in error ? fileFaults.get(error.code) : undefined;
-    return unread(path, '', makeDiagnostic('syntax', [], known ?? `The file cannot be read: ${String(error)}`));
+    return unreadable(path, error);
   }
   return readDocument(content, path);
+}
+
+/** For regular files: it reads no more than the file's size, and stops just past the limit. */
+export function readDocumentFileSync(path: string): Document {
+  let content: Buffer;
+  let descriptor: number | undefined;
+  try {
+    const buffer = Buffer.alloc(Math.min(statSync(path).size, limits.planBytes + 1));
+    descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    content = buffer.subarray(0, readSync(descriptor, buffer));
+  } catch (error) {
+    return unreadable(path, error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+  return readDocument(content, path);
+}
+
+export function withDefaultId(document: Document, id: string): Document {
+  const { value } = document;
+  return isJsonObject(value) ? { ...document, value: { id, ...value } } : document;
 }
 
 /** A plan with no `id` takes its file's name. */
 export async function readPlanFile(path: string): Promise<Document> {
   const document = await readDocumentFile(path);
-  const { value } = document;
-  if (path === '-' || !isJsonObject(value) || Object.hasOwn(value, 'id')) return document;
-  return { ...document, value: { id: parseFileName(path).name, ...value } };
+  return path === '-' ? document : withDefaultId(document, parseFileName(path).name);
 }

@@ -1,0 +1,28 @@
+import { statSync } from 'node:fs';
+import { planFolder } from '../catalog/plan-folder.js';
+import { loadConfig } from '../config/index.js';
+import { type Document, readPlanFile, unknownPlan } from '../plan/index.js';
+import { DocumentError } from './failure.js';
+
+/** Reads a file, else the named plan of the config's folder. Undefined if only a cluster's worker can know the name. */
+export async function readPlanArgument(argument: string): Promise<Document | undefined> {
+  if (meansFile(argument)) return readPlanFile(argument);
+  const config = await loadConfig();
+  const plans = planFolder(config.plans);
+  const document = plans.read(argument);
+  if (document) return document;
+  if (statSync(argument, { throwIfNoEntry: false })) return readPlanFile(argument);
+  if (config.temporal.address !== null) return undefined;
+  const message = `There is no such file, and no plan is named ${JSON.stringify(argument)}.`;
+  throw new DocumentError('invalid_plan', [{ ...unknownPlan(argument, plans), message }]);
+}
+
+function meansFile(argument: string): boolean {
+  if (/^-$|^[./]|\.(ya?ml|jsonc?|md|txt)$/i.test(argument)) return true;
+  try {
+    return statSync(argument, { throwIfNoEntry: false })?.isDirectory() === false;
+  } catch {
+    // Reading it says what is wrong with the path.
+    return true;
+  }
+}

@@ -1,0 +1,75 @@
+/** The checks of one plan file that need no other. */
+import { nearest } from '../../expression/index.js';
+import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
+import { makeDiagnostic, PlanError } from '../diagnostic.js';
+import { normalise, pathAsWritten } from '../normalise.js';
+import { outlineOf, type PlanOutline, plansIn } from '../outline.js';
+import { formatPath, parsePath } from '../path.js';
+import { planSchema, runSettings } from '../schema.js';
+import { describeValue } from '../wording.js';
+import { zodDiagnostics } from '../zod-diagnostics.js';
+import { boundedJson } from './bounds.js';
+import { type Catalog, checkCalls } from './calls.js';
+import { Findings } from './findings.js';
+import { checkInputs, checkNames } from './names.js';
+
+export interface PlanFile {
+  source: JsonObject;
+  root: PlanOutline;
+  /** Later checks may add to these. */
+  findings: Findings;
+  /** All found so far, with paths as the author spelled them. */
+  diagnostics: () => Diagnostic[];
+}
+
+/** Gives only diagnostics if the value cannot be taken for a plan at all. */
+export function checkFile(value: unknown, catalog: Catalog, inputs?: JsonObject): PlanFile | Diagnostic[] {
+  let written: Json;
+  try {
+    written = boundedJson(value ?? null);
+  } catch (error) {
+    if (error instanceof PlanError) return error.diagnostics;
+    throw error;
+  }
+  if (!isJsonObject(written) || !hasPlanShape(written)) return [notAPlan(written)];
+
+  const doubled: Diagnostic[] = [];
+  const source = normalise(written, doubled);
+  const faults = schemaFaults(source);
+  const root = outlineOf(source, faults);
+  const findings = new Findings();
+  if (inputs) checkInputs(root, inputs, findings);
+  for (const plan of plansIn(root)) {
+    checkNames(plan, findings);
+    for (const step of plan.steps) checkCalls(step, catalog, findings);
+  }
+
+  const respell = (one: Diagnostic): Diagnostic => ({
+    ...one,
+    path: formatPath(pathAsWritten(written, parsePath(one.path))),
+  });
+  return { source, root, findings, diagnostics: () => [...doubled, ...faults, ...findings.diagnostics].map(respell) };
+}
+
+/** Some other kind of document gets one diagnostic, and not one for each of its keys. */
+function hasPlanShape(document: JsonObject): boolean {
+  const keys = Object.keys(document);
+  return keys.some((key) => key === 'rolling' || nearest(key, ['steps']) === 'steps');
+}
+
+function notAPlan(document: Json): Diagnostic {
+  const found = isJsonObject(document)
+    ? 'has no "steps"'
+    : `is ${document === null ? 'empty' : describeValue(document)}`;
+  const hint = 'A plan looks like {"steps": [{"id": "a", "tool": "NAME", "args": {}}]}.';
+  return makeDiagnostic('schema', [], `This is not a plan: it ${found}.`, hint);
+}
+
+function schemaFaults(source: JsonObject): Diagnostic[] {
+  const { error } = planSchema.safeParse(source);
+  return (error ? zodDiagnostics(error, source, planSchema) : []).map((fault) => {
+    const [parent, name] = parsePath(fault.path).slice(-2);
+    if (parent !== 'plan' || typeof name !== 'string' || !runSettings.includes(name)) return fault;
+    return { ...fault, message: `A sub-plan cannot set "${name}".`, hint: "Set it on the run's own plan." };
+  });
+}
