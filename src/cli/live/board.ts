@@ -13,7 +13,11 @@ export interface Row {
   finishedAt: number | null;
 }
 
-const waitingStatus = { approval: 'awaiting_approval', task: 'awaiting_input', escalation: 'needs_escalation' } as const;
+const waitingStatus = {
+  approval: 'awaiting_approval',
+  task: 'awaiting_input',
+  escalation: 'needs_escalation',
+} as const;
 
 /** Each step's state: a report, with events folded in. Events that the report has seen already lead back to it. */
 export class Board {

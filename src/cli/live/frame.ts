@@ -37,7 +37,9 @@ export function frameLines(scene: Scene, { columns, rows }: Size, now: number): 
   const { board, watch } = scene;
   const started = board.size - board.withStatus('pending').size;
   // Instances count towards the total before any event names them.
-  const counts = tally((status) => (status === 'pending' ? watch.progress.total - started : board.withStatus(status).size));
+  const counts = tally((status) =>
+    status === 'pending' ? watch.progress.total - started : board.withStatus(status).size,
+  );
   const footer = [...wrap(counts, columns).map((line) => paint('dim', line)), progressLine(scene, columns, now)];
   const room = Math.max(0, rows - footer.length);
   const shown = board.size <= room ? board.inOrder() : mostUrgent(board, room - 1);
@@ -69,7 +71,10 @@ export function progressLine({ watch: { status, progress }, seenAt }: Scene, col
 
 function mostUrgent(board: Board, most: number): Row[] {
   const statuses: StepStatus[] = [...urgent, 'rejected'];
-  const chosen = inTurns(statuses.map((status) => board.withStatus(status)), most);
+  const chosen = inTurns(
+    statuses.map((status) => board.withStatus(status)),
+    most,
+  );
   return statuses.flatMap((status) => chosen.filter((row) => row.status === status));
 }
 

@@ -74,5 +74,7 @@ function show(request: Request, draft: Draft): Option[] {
 
 /** Wraps before the terminal would, so that no padding can carry users' text to the margin. */
 function framed(lines: string[]): string[] {
-  return lines.flatMap((line) => wrap(line, screenWidth() - 3).map((piece, index) => `${index > 0 ? '↪' : '│'}  ${piece}`));
+  return lines.flatMap((line) =>
+    wrap(line, screenWidth() - 3).map((piece, index) => `${index > 0 ? '↪' : '│'}  ${piece}`),
+  );
 }

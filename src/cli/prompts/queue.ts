@@ -77,7 +77,9 @@ export class RequestQueue implements Asker {
     const isDue = (request: Request): boolean =>
       !this.closed.has(request.id) && !this.putOff.has(request.id) && !isLeftToYes(request);
     const listed = watch.requests.find(isDue);
-    return listed ?? (watch.open_requests > watch.requests.length ? (await this.run.requests()).find(isDue) : undefined);
+    return (
+      listed ?? (watch.open_requests > watch.requests.length ? (await this.run.requests()).find(isDue) : undefined)
+    );
   }
 
   private async isStuck(watch: Watch): Promise<boolean> {

@@ -16,7 +16,8 @@ export function editText(questions: Questions, name: string, text: string): Edit
 /** One line is read as JSON if it is JSON, and otherwise as text. */
 export function enterValue(questions: Questions, name: string, last?: Json): Edited<Json> {
   const start = last === undefined ? '' : safeJson(last);
-  const type = async (text: string): Edited<string> => (await questions.line(`${name} (JSON, or text)`, text)) || undefined;
+  const type = async (text: string): Edited<string> =>
+    (await questions.line(`${name} (JSON, or text)`, text)) || undefined;
   return untilParsed(fitsInline(start) ? start : '', type, (text) => {
     try {
       return parseJson(text);
@@ -46,7 +47,8 @@ export async function editArguments(questions: Questions, args: JsonObject): Edi
     { label: 'Add an argument', value: add },
     {
       label: `All of them, in ${editorName()}`,
-      value: (): Edited<JsonObject> => untilParsed(safeJson(args, 2), jsonInEditor, (text) => parseArguments(text, args)),
+      value: (): Edited<JsonObject> =>
+        untilParsed(safeJson(args, 2), jsonInEditor, (text) => parseArguments(text, args)),
     },
   ]);
   return edit?.();
@@ -62,7 +64,9 @@ export function changedArguments(before: JsonObject, after: JsonObject): JsonObj
 function editValue(questions: Questions, key: string, value: Json): Edited<Json> {
   if (typeof value === 'string') return editText(questions, key, value);
   const json = safeJson(value);
-  return fitsInline(json) ? untilParsed(json, (text) => questions.line(`${key} (JSON)`, text), parseJson) : editJson(value);
+  return fitsInline(json)
+    ? untilParsed(json, (text) => questions.line(`${key} (JSON)`, text), parseJson)
+    : editJson(value);
 }
 
 function fitsInline(text: string): boolean {
@@ -102,6 +106,7 @@ function parseArguments(text: string, before: JsonObject): JsonObject {
   const args = parseJson(text);
   if (!isJsonObject(args)) throw new SyntaxError('the arguments have to be a JSON object');
   const missing = Object.keys(before).find((key) => !Object.hasOwn(args, key));
-  if (missing !== undefined) throw new SyntaxError(`an argument can be changed but not removed, so put back "${missing}"`);
+  if (missing !== undefined)
+    throw new SyntaxError(`an argument can be changed but not removed, so put back "${missing}"`);
   return args;
 }

@@ -19,7 +19,9 @@ export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
   const screen = screenWidth();
   const laid = columns
     .map((column) => {
-      const cells = rows.map((row) => (column.least && !column.keepsEnd ? fit(column.text(row), screen) : safe(column.text(row))));
+      const cells = rows.map((row) =>
+        column.least && !column.keepsEnd ? fit(column.text(row), screen) : safe(column.text(row)),
+      );
       return {
         ...column,
         cells,
@@ -37,7 +39,11 @@ export function table<Row>(rows: Row[], columns: Column<Row>[]): string[] {
 
   const header = laid.map(({ title, width }) => title.padEnd(width)).join(gap);
   const lines = rows.map((row, index) =>
-    laid.map(({ cells, width, style, keepsEnd }) => cell(cells[index] ?? '', width, keepsEnd ? fitMiddle : fit, style?.(row))).join(gap),
+    laid
+      .map(({ cells, width, style, keepsEnd }) =>
+        cell(cells[index] ?? '', width, keepsEnd ? fitMiddle : fit, style?.(row)),
+      )
+      .join(gap),
   );
   return [paint('dim', header.trimEnd()), ...lines.map((line) => line.trimEnd())];
 }

@@ -51,6 +51,13 @@ function describe(event: RunEvent): Entry | null {
       const detail = event.error ? errorText(event.error) : event.skip_reason;
       return { word: event.status, style: statusStyles[event.status], step: event.step_id, detail };
     }
+    case 'undo_started':
+      return { word: 'undoing', style: 'yellow', step: event.step_id };
+    case 'undo_ended': {
+      if (event.status === 'completed') return { word: 'undone', style: 'yellow', step: event.step_id };
+      const detail = event.error ? errorText(event.error) : event.skip_reason;
+      return { word: `undo ${event.status}`, style: 'red', step: event.step_id, detail };
+    }
     case 'request_opened':
       return { word: 'asking', style: 'yellow', step: event.request_id, detail: event.message };
     case 'decision': {

@@ -44,7 +44,9 @@ export function requestDetails(request: Request, whole?: string): string[] {
     ...entries('Action', withoutNulls(request.action), whole),
     ...(kind === 'replan' && whole ? failures(context, whole) : entries('Context', withoutNulls(context), whole)),
     ...field('Expires', expires_at && `${expires_at} (in ${duration(Date.parse(expires_at) - Date.now())})`),
-    ...(kind === 'approval' && reason === 'policy' ? ['The policy demands this approval, so --yes does not give it.'] : []),
+    ...(kind === 'approval' && reason === 'policy'
+      ? ['The policy demands this approval, so --yes does not give it.']
+      : []),
     ...(isInDoubt(request) ? ['The call may have taken effect. Find out before you retry it.'] : []),
   ];
 }

@@ -1,7 +1,13 @@
 import type { StepStatus } from '../../protocol.js';
 import { count } from '../terminal/text.js';
 
-export const urgent: StepStatus[] = ['needs_escalation', 'awaiting_approval', 'awaiting_input', 'failed', 'in_progress'];
+export const urgent: StepStatus[] = [
+  'needs_escalation',
+  'awaiting_approval',
+  'awaiting_input',
+  'failed',
+  'in_progress',
+];
 export const calm: StepStatus[] = ['rejected', 'cancelled', 'completed', 'skipped', 'pending'];
 
 export function tally(amountOf: (status: StepStatus) => number): string {

@@ -43,5 +43,7 @@ export function errorText(error: StepError): string {
 function render(value: Json): string {
   if (typeof value === 'string') return value.replace(/\n$/, '');
   const json = JSON.stringify(value, null, 2);
-  return json.length > limits.shownAsYamlCharacters ? json : stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).replace(/\n$/, '');
+  return json.length > limits.shownAsYamlCharacters
+    ? json
+    : stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).replace(/\n$/, '');
 }
