@@ -1,0 +1,2 @@
+tools: [./tools.ts]
+plans: ./plans
