@@ -53,6 +53,8 @@ export const limits = {
   summaryCharacters: 160,
   /** How long a stopping worker lets calls in flight finish. */
   shutdownGraceMs: 60_000,
+  plannerRepairs: 3,
+  resultInRequestCharacters: 4 * KiB,
   noticesInFlight: 4,
   eventsInPage: 2000,
   requestsInWatch: 50,

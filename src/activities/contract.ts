@@ -1,9 +1,30 @@
 /** The activities, as workflows call them and the worker implements them. */
-import type { Prepared } from '../plan/compiled.js';
-import type { Archive, CallInput, CallResult, DecisionCheck, Json, Notice, Refusal } from '../protocol.js';
+import type { Prepared, Revised } from '../plan/compiled.js';
+import type {
+  Archive,
+  Basis,
+  FeedbackContext,
+  JsonObject,
+  JudgeQuestion,
+  JudgeReply,
+  PlannerReply,
+  Resume,
+  CallInput,
+  CallResult,
+  DecisionCheck,
+  Json,
+  Notice,
+  Refusal,
+} from '../protocol.js';
 
 export interface Activities {
-  preparePlan: (input: Json) => Promise<Prepared | Refusal>;
+  preparePlan: (input: Json) => Promise<Prepared | Refusal | { resume: Resume }>;
+  /** Gives the saved state of an ended execution, or why it cannot be resumed. */
+  loadRun: (execution: string) => Promise<object | string>;
+  checkRevision: (answer: Json, basis: Basis) => Promise<Revised | Refusal>;
+  askPlanner: (context: FeedbackContext, timeoutMs: number) => Promise<PlannerReply>;
+  listTools: () => Promise<JsonObject[]>;
+  askJudge: (question: JudgeQuestion) => Promise<JudgeReply>;
   callTool: (input: CallInput) => Promise<CallResult>;
   /** Gives what is wrong with the data, or null. */
   checkDecision: (check: DecisionCheck) => Promise<string | null>;

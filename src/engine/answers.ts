@@ -1,9 +1,10 @@
 /** What an accepted decision does. */
-import type { Decision, JsonObject, Request } from '../protocol.js';
+import type { Decision, JsonObject, Request, StepError } from '../protocol.js';
 import { act, beginStep } from './begin.js';
 import { abortMessage } from './control.js';
 import { abort, stop } from './ending.js';
-import { failStep } from './failure.js';
+import { judge } from './judge.js';
+import { wantReplan } from './replan.js';
 import { closeRequest } from './requests.js';
 import { invariant, type Run, type Step } from './run.js';
 import { endStep } from './steps.js';
@@ -29,23 +30,27 @@ export function carryOut(run: Run, asker: Step | null, request: Request, decisio
       return endStep(run, step, 'rejected');
     case 'complete':
       if (decision.output !== undefined) holdOutput(run, step, decision.output);
-      if (request.kind === 'task') record.attempts = (record.attempts ?? 0) + 1;
-      record.doubt = undefined;
-      return endStep(run, step, 'completed');
+      record.doubt = record.unsettled = undefined;
+      return request.kind === 'task' ? endTask(run, step, null) : endStep(run, step, 'completed');
     case 'retry':
       return retry(run, step);
-    case 'fail':
+    case 'fail': {
+      const message = decision.reason ?? `${decision.by ?? 'Somebody'} marked the task as failed.`;
+      if (request.kind === 'task') return endTask(run, step, { type: 'tool_error', message });
+      record.fatal = true;
+      return stop(run, step.id, giveUp(run, step));
+    }
     case 'replan':
-      return request.kind === 'task' ? failTask(run, step, decision) : failEscalation(run, step);
+      return wantReplan(run, step.id, giveUp(run, step), decision.reason);
   }
 }
 
 function retry(run: Run, step: Step): void {
   const { record } = step;
   record.attemptLimit = (record.attempts ?? 0) + 1;
-  if (step.inner) closeStep(run, step);
+  record.mayRepeat = true;
   // A step that never got as far as a call has its gate still to pass.
-  else if (record.attempts) act(run, step);
+  if (record.attempts) act(run, step);
   else beginStep(run, step);
 }
 
@@ -57,14 +62,15 @@ function modify(run: Run, step: Step, changes: JsonObject): void {
   record.args = args;
 }
 
-function failTask(run: Run, step: Step, { by, reason }: Decision): void {
+function endTask(run: Run, step: Step, error: StepError | null): void {
   step.record.attempts = (step.record.attempts ?? 0) + 1;
-  failStep(run, step, { type: 'tool_error', message: reason ?? `${by ?? 'Somebody'} marked the task as failed.` });
+  judge(run, step, error);
 }
 
-function failEscalation(run: Run, step: Step): void {
+/** Fails an escalated step with the error that it has. */
+function giveUp(run: Run, step: Step): StepError {
   const error = invariant(step.record.error, `the error of ${step.id}`);
-  step.record.fatal = true;
+  step.record.unsettled = undefined;
   endStep(run, step, 'failed', error);
-  stop(run, step.id, error);
+  return error;
 }

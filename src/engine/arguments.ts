@@ -1,5 +1,5 @@
 import { expandArgs } from '../expression/index.js';
-import type { StepError } from '../protocol.js';
+import { canonicalJson, type StepError } from '../protocol.js';
 import { stepNames, tryField } from './names.js';
 import type { Run, Step } from './run.js';
 import { hold } from './values.js';
@@ -8,9 +8,23 @@ import { hold } from './values.js';
 export function resolveArgs(run: Run, step: Step): StepError | null {
   const { record, spec } = step;
   if (record.args) return null;
-  const resolved = tryField('args', () => expandArgs(spec.args ?? {}, stepNames(run, step)));
+  const frozen = step.undoes?.record.undoArgs;
+  const resolved = frozen
+    ? { value: frozen }
+    : tryField('args', () => expandArgs(spec.args ?? {}, stepNames(run, step)));
   if (resolved.error) return resolved.error;
-  const problem = hold(run, step, resolved.value.args, undefined);
-  if (!problem) record.args = resolved.value.args;
+  const { args } = resolved.value;
+  const revision = run.state.revisions.length;
+  // A service may take a key that it knows for the call that it knows, so another call needs another key.
+  if (
+    record.former &&
+    record.generation !== revision &&
+    canonicalJson(record.former) !== canonicalJson({ action: spec.action, args })
+  ) {
+    record.generation = revision;
+    return resolveArgs(run, step);
+  }
+  const problem = hold(run, step, args, undefined);
+  if (!problem) record.args = args;
   return problem;
 }

@@ -12,12 +12,22 @@ import { setStage, skipStep, startStep } from './steps.js';
 import { shorten } from './values.js';
 import { openLoop, openSubPlan } from './children.js';
 import { isLoop } from './tree.js';
+import type { Goal } from '../plan/compiled.js';
+import { askAgain, hasOpenQuestion, inheritDoubt } from './doubt.js';
+import { resolveGoal } from './planner.js';
 
 export function beginStep(run: Run, step: Step): void {
   if (step.index === undefined && !isAdmitted(run, step)) return;
   if (isLoop(step)) return openLoop(run, step);
+  const { spec, record } = step;
+  if ('goal' in spec.action && !record.plan) return planFirst(run, step, spec.action.goal);
+  if (hasOpenQuestion(record) || run.doubted.length > 0) {
+    const problem = resolveArgs(run, step);
+    if (!problem) inheritDoubt(run, step);
+    if (hasOpenQuestion(record)) return askAgain(run, step);
+  }
   // With no gate to show them to, the arguments wait for a slot too, so that a long queue holds no values.
-  if (step.record.approved || !mayBeGated(run, step)) return act(run, step);
+  if (record.approved || !mayBeGated(run, step)) return act(run, step);
   const problem = resolveArgs(run, step);
   const approval = problem ? { error: problem } : approvalFor(run, step);
   if (approval.error) failStep(run, step, approval.error);
@@ -35,6 +45,13 @@ function isAdmitted(run: Run, step: Step): boolean {
   if (wanted.error) failStep(run, step, wanted.error);
   else if (!wanted.value) skipStep(run, step, whenIsFalse(when));
   return !wanted.error && wanted.value;
+}
+
+/** The gate comes after the planner, so that it can show the plan that was written. */
+function planFirst(run: Run, step: Step, goal: Goal): void {
+  const problem = resolveGoal(run, step, goal);
+  if (problem) failStep(run, step, problem);
+  else setStage(run, step, 'queued');
 }
 
 export function act(run: Run, step: Step): void {

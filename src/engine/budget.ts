@@ -27,9 +27,9 @@ export function spend(run: Run, usage: Usage | undefined): void {
 
 /** When the duration runs out, or Infinity if it has none left to cut short. */
 export function budgetDeadline(run: Run): number {
-  const { phase, ending, verdict, startedAt } = run.state;
+  const { phase, ending, verdict, startedAt, spent } = run.state;
   if (phase === 'preparing' || verdict || (ending && ending.cause !== 'stop')) return Infinity;
-  return startedAt + allowance(run, 'durationMs');
+  return startedAt + spent.idleMs + allowance(run, 'durationMs');
 }
 
 export function runOutOfTime(run: Run): void {

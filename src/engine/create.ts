@@ -2,6 +2,7 @@ import type { CheckedPlan, Prepared } from '../plan/compiled.js';
 import { iso, log, type Run } from './run.js';
 import type { RunState } from './state.js';
 import { buildIndexes } from './tree.js';
+import { rememberGates } from './kept-gates.js';
 
 function noPlan(): CheckedPlan {
   return {
@@ -31,10 +32,22 @@ export function createRun(runId: string, seed: string, now: number): Run {
     phase: 'preparing',
     paused: false,
     plan: noPlan(),
-    environment: { tools: {}, ceilings: { concurrency: 1 }, notifyOn: [], heartbeatTimeoutMs: 0, searchable: false },
+    environment: {
+      tools: {},
+      ceilings: { concurrency: 1 },
+      judge: { rules: [], model: false },
+      planner: null,
+      notifyOn: [],
+      heartbeatTimeoutMs: 0,
+      searchable: false,
+    },
     inputs: {},
     criteria: [],
-    spent: { tokens: 0, costUsd: 0 },
+    spent: { tokens: 0, costUsd: 0, replans: 0, rounds: 0, idleMs: 0, formerAttempts: 0 },
+    revising: [],
+    rollingDone: false,
+    bound: false,
+    gates: {},
     steps: [],
     asked: {},
     lastJob: 0,
@@ -42,6 +55,10 @@ export function createRun(runId: string, seed: string, now: number): Run {
     revisions: [],
     events: [],
   };
+  return runOf(state);
+}
+
+export function runOf(state: RunState): Run {
   return {
     state,
     ...buildIndexes(state),
@@ -69,6 +86,8 @@ export function adoptPlan(run: Run, { plan, environment, inputs }: Prepared): vo
     changed: [],
     dropped: [],
   });
+  for (const each of [plan.root, ...Object.values(plan.named).map((named) => named.plan)])
+    rememberGates(state, each, true);
   Object.assign(run, buildIndexes(state));
   log(run, { type: 'run_started', plan_id: plan.root.id });
 }

@@ -62,7 +62,8 @@ function misfitOf(run: Run, open: OpenRequest, { decision, args, prompt }: Decis
   const { id, kind, reason } = open.request;
   const allowed = answersTo[kind].filter((name) => name !== 'replan' || reason !== 'in_doubt');
   if (!allowed.includes(decision)) return `The ${kind} request ${id} takes ${allowed.join(', ')}; not ${decision}.`;
-  if (decision === 'replan') return 'Replanning is not supported yet.';
+  if (decision === 'replan' && run.state.phase !== 'executing')
+    return 'The run is ending, and can no longer be replanned.';
   const step = stepOf(run, open);
   const action = step?.spec.action.kind;
   const inputs = step && subPlanOf(run.state, step.spec, step.record)?.inputs;

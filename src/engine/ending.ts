@@ -1,9 +1,9 @@
 /** The start of an early end: nothing new begins, and nothing waits for a timer or a request. */
 import type { StepError } from '../protocol.js';
-import { closeRequest } from './requests.js';
+import { closeRequest, endReplan } from './requests.js';
 import { hasStepEnded, log, type Run, type Step } from './run.js';
 import type { Ending } from './state.js';
-import { endStep, skipStep } from './steps.js';
+import { effectOf, endStep, skipStep } from './steps.js';
 
 const precedence: Record<Ending['cause'], number> = { stop: 1, budget: 2, abort: 3 };
 
@@ -35,23 +35,37 @@ export function drain(run: Run, { cause, stepId }: Ending): void {
     stop: stepId === null ? 'the run stopped' : `the run stopped at ${stepId}`,
   };
   run.state.phase = 'draining';
+  endReplan(run, reasons[cause]);
   log(run, { type: 'run_draining', reason: reasons[cause] });
   for (const step of run.steps.values()) if (!mayGoOn(run, step)) stopStep(run, step, reasons[cause]);
   if (cause === 'abort') cancelJobs(run);
 }
 
 function cancelJobs(run: Run): void {
-  for (const [job, { kind }] of run.jobs) if (kind === 'call') run.commands.push({ type: 'cancel', job });
+  for (const [job, { kind }] of run.jobs)
+    if (kind === 'call' || kind === 'judge' || kind === 'plan') run.commands.push({ type: 'cancel', job });
 }
 
 /** Ends a step now, unless it has a call in flight or children, and so ends when they do. */
-function stopStep(run: Run, step: Step, reason: string): void {
+export function stopStep(run: Run, step: Step, reason: string): void {
   const { record } = step;
-  if (hasStepEnded(record) || record.stage === 'working' || record.stage === 'open') return;
+  if (hasStepEnded(record) || record.stage === 'working' || record.stage === 'following' || record.stage === 'open')
+    return;
   closeRequest(run, step, reason);
-  if (record.doubt) endStep(run, step, 'failed', record.error);
-  else if (record.startedAt === undefined) skipStep(run, step, reason, 'cancelled');
-  else endStep(run, step, 'cancelled', record.error);
+  if (record.startedAt === undefined && !record.doubt) skipStep(run, step, reason, 'cancelled');
+  else cutShort(run, step);
+}
+
+/** Ends a step that the run has no more time for. */
+export function cutShort(run: Run, step: Step): void {
+  const { record } = step;
+  if (record.tookEffect && record.attempts && effectOf(run, step) === 'write') record.unsettled = true;
+  endStep(run, step, record.doubt ? 'failed' : 'cancelled', record.error);
+}
+
+/** Whether what follows from a call that is over may still be done. A stop lets it; an abort or the budget does not. */
+export function mayFinish(run: Run, step: Step): boolean {
+  return mayGoOn(run, step) || (!step.undoes && run.state.ending?.cause === 'stop');
 }
 
 export function isAborted({ state }: Run, step: Step): boolean {
@@ -67,5 +81,5 @@ export function mayGoOn(run: Run, step: Step): boolean {
 
 /** Whether steps and calls are held back just now. */
 export function isHalted({ state }: Run): boolean {
-  return state.paused || state.phase === 'draining';
+  return state.paused || state.phase === 'draining' || state.replan !== undefined;
 }

@@ -1,12 +1,12 @@
 /** What follows when a step will make no more attempts of its own. */
-import type { OnFailure } from '../plan/compiled.js';
 import type { StepError } from '../protocol.js';
-import { mayGoOn, stop } from './ending.js';
-import { isExcused, markLost } from './outcomes.js';
+import { mayGoOn, stop, stopStep } from './ending.js';
+import { isBusy, isExcused, markLost } from './outcomes.js';
 import { actionOf } from './preview.js';
 import { openRequest } from './requests.js';
-import { hasStepEnded, type Group, type Run, type Step } from './run.js';
-import { endStep, skipStep } from './steps.js';
+import type { Group, Run, Step } from './run.js';
+import { effectOf, endStep } from './steps.js';
+import { wantReplan } from './replan.js';
 
 /** The step, then the steps that it is inside of. */
 function lineOf(step: Step): Step[] {
@@ -14,37 +14,33 @@ function lineOf(step: Step): Step[] {
   return owner ? [step, ...lineOf(owner)] : [step];
 }
 
-/** Once the run is ending, a failure is recorded and triggers nothing. */
-function onFailureOf({ state }: Run, line: Step[]): OnFailure {
-  if (state.phase !== 'executing') return 'continue';
-  return line.find(({ spec }) => spec.onFailure)?.spec.onFailure ?? state.plan.settings.onFailure;
-}
-
-/** Does what `on_failure` says, unless the step or one around it is optional or within `tolerate`. */
+/**
+ * Does what `on_failure` says, unless the step or one around it is optional or within `tolerate`. Once the run is
+ * ending, a failure is recorded and triggers nothing.
+ */
 export function failStep(run: Run, step: Step, error: StepError): void {
   const line = lineOf(step);
-  const onFailure = onFailureOf(run, line);
+  const onFailure = line.find(({ spec }) => spec.onFailure)?.spec.onFailure ?? run.state.plan.settings.onFailure;
   const excusedAt = line.findIndex(isExcused);
-  if (excusedAt < 0 && onFailure === 'escalate') return escalate(run, step, 'failed', error);
+  const triggered = excusedAt < 0 && run.state.phase === 'executing' ? onFailure : null;
+  if (triggered === 'escalate') return escalate(run, step, 'failed', error);
   endStep(run, step, 'failed', error);
-  if (excusedAt < 0) {
-    line.forEach(markLost);
-    if (onFailure === 'stop') stop(run, step.id, error);
-    return;
-  }
-  line.slice(0, excusedAt + 1).forEach(markLost);
-  if (onFailure !== 'continue') for (const { group } of line.slice(0, excusedAt)) stopGroup(run, group, step);
+  (excusedAt < 0 ? line : line.slice(0, excusedAt + 1)).forEach(markLost);
+  if (triggered === 'stop') stop(run, step.id, error);
+  if (triggered === 'replan') wantReplan(run, step.id, error);
+  if (onFailure === 'continue' || run.state.replan) return;
+  // The run goes on with an excused step, and with an `always` one, but what the failure has doomed does not.
+  const doomed = excusedAt < 0 ? line.filter(({ group }) => group.owner?.always) : line.slice(0, excusedAt);
+  for (const { group } of doomed) stopGroup(run, group, `${step.id} failed`);
 }
 
-/** The run goes on, but the sub-plan or loop that the failure has doomed starts nothing more. */
-function stopGroup(run: Run, group: Group, failed: Step): void {
+function stopGroup(run: Run, group: Group, reason: string): void {
   if (group.stopped) return;
   group.stopped = true;
   for (const step of group.steps) {
-    const { record, spec, index } = step;
-    const spared = spec.runIf === 'always' && index === undefined;
-    if (!spared && !hasStepEnded(record) && record.startedAt === undefined)
-      skipStep(run, step, `${failed.id} failed`, 'failed');
+    if ((step.spec.runIf === 'always' && step.index === undefined) || isBusy(step)) continue;
+    if (step.inner && step.record.stage === 'open') stopGroup(run, step.inner, reason);
+    else stopStep(run, step, reason);
   }
 }
 
@@ -52,8 +48,16 @@ function stopGroup(run: Run, group: Group, failed: Step): void {
 export function escalate(run: Run, step: Step, reason: string, { type, message }: StepError): void {
   const { record } = step;
   const error = { type, message };
+  if (record.tookEffect && effectOf(run, step) === 'write') record.unsettled = true;
   if (!mayGoOn(run, step)) return endStep(run, step, 'failed', error);
   record.error = error;
-  const context = { error, attempts: record.attempts ?? 0, output: record.output ?? null };
+  const judgment = record.judgments?.at(-1);
+  const context = {
+    error,
+    judgment: judgment ? { ...judgment } : null,
+    attempts: record.attempts ?? 0,
+    output: record.output ?? null,
+    ...(record.former && !record.attempts && { former_args: record.former.args }),
+  };
   openRequest(run, step, { kind: 'escalation', reason, message, action: actionOf(run, step), context });
 }

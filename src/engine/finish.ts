@@ -9,10 +9,17 @@ import { blameOf, culpritOf, describeEnd } from './outcomes.js';
 import { invariant, log, type Run } from './run.js';
 import type { Verdict } from './state.js';
 import { mebibytes, sizeOf } from './values.js';
+import { roll } from './planner.js';
+import { wantReplan } from './replan.js';
 
 export function conclude(run: Run): void {
   const { state } = run;
-  state.verdict = shortfall(run) ?? achievement(run);
+  const short = shortfall(run);
+  if (!short && roll(run)) return;
+  const verdict = short ?? achievement(run);
+  if (!short && verdict.error && state.plan.settings.onFailure === 'replan')
+    return wantReplan(run, null, verdict.error);
+  state.verdict = verdict;
   if (state.verdict.status !== 'completed' && state.plan.settings.rollback) state.phase = 'rolling_back';
   else end(run);
 }
@@ -33,10 +40,10 @@ function shortfall(run: Run): Verdict | undefined {
 
 function achievement(run: Run): Verdict {
   const { scope } = run.root;
-  run.state.criteria = checkCriteria(run, scope);
+  const output = tryField('output', () => expand(scope.plan.output, planNames(run, scope)));
+  run.state.criteria = checkCriteria(run, scope, output.error ? null : output.value);
   const unmet = unmetGoal(scope, run.state.criteria);
   if (unmet) return failed(unmet);
-  const output = tryField('output', () => expand(scope.plan.output, planNames(run, scope)));
   if (output.error) return failed(output.error);
   if (sizeOf(output.value, limits.outputBytes) <= limits.outputBytes)
     return { status: 'completed', error: null, output: output.value };

@@ -7,6 +7,7 @@ import { actionOf } from './preview.js';
 import { closeRequest, type Question } from './requests.js';
 import type { Run, Step } from './run.js';
 import { endStep, toolOf } from './steps.js';
+import { keepsGate } from './kept-gates.js';
 
 function policyOf(run: Run, step: Step): Gate | undefined {
   const tool = toolOf(step.spec);
@@ -14,7 +15,7 @@ function policyOf(run: Run, step: Step): Gate | undefined {
 }
 
 export function mayBeGated(run: Run, step: Step): boolean {
-  return step.spec.approval !== undefined || policyOf(run, step) !== undefined;
+  return step.spec.approval !== undefined || policyOf(run, step) !== undefined || keepsGate(run, step);
 }
 
 /** A condition that cannot be evaluated errs on the side of asking. */
@@ -40,7 +41,8 @@ export function approvalFor(run: Run, step: Step): Evaluated<Question | null> {
   const byPolicy = policyReason(policyOf(run, step), step.record.args ?? {});
   return tryField('approval', () => {
     const names = stepNames(run, step);
-    const byPlan = approval !== undefined && (approval.when === undefined || holds(approval.when, names));
+    const byPlan =
+      keepsGate(run, step) || (approval !== undefined && (approval.when === undefined || holds(approval.when, names)));
     const reason = byPlan && byPolicy !== 'policy' ? 'plan' : byPolicy;
     if (reason === null) return null;
     const message = approval?.message === undefined ? defaultMessage(step) : expandText(approval.message, names);

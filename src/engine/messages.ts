@@ -1,8 +1,20 @@
 /** What goes into the engine, and what comes out. */
-import type { Prepared } from '../plan/compiled.js';
-import type { CallInput, CallResult, DecisionCheck, Notice } from '../protocol.js';
+import type { Planned, Prepared, Revised } from '../plan/compiled.js';
+import type {
+  Basis,
+  Environment,
+  FeedbackContext,
+  Json,
+  JudgeQuestion,
+  JudgeReply,
+  Refusal,
+  CallInput,
+  CallResult,
+  DecisionCheck,
+  Notice,
+} from '../protocol.js';
 
-export type SignalName = 'decide' | 'abort' | 'pause' | 'unpause';
+export type SignalName = 'decide' | 'revise' | 'abort' | 'pause' | 'unpause';
 
 export type Event =
   | { type: 'prepared'; prepared: Prepared }
@@ -10,6 +22,9 @@ export type Event =
   | { type: 'tick' }
   | { type: 'called'; job: number; result: CallResult }
   | { type: 'checked'; job: number; problem: string | null }
+  | { type: 'judged'; job: number; reply: JudgeReply }
+  | { type: 'planned'; job: number; planned: Planned }
+  | { type: 'revised'; job: number; result: Revised | Refusal }
   | { type: 'notified'; job: number; problems: string[] }
   /** The payload is whatever somebody sent. `token` stands in where it has none. */
   | { type: 'signal'; name: SignalName; payload: unknown; token?: string };
@@ -19,9 +34,23 @@ export interface CallCommand extends CallInput {
   job: number;
 }
 
+export interface PlanCommand {
+  type: 'plan';
+  job: number;
+  context: FeedbackContext;
+  basis: Basis;
+  /** Null if nobody is to be asked. */
+  planner: Environment['planner'];
+}
+
 /** Work that is answered by an event with the same `job`. */
 export type JobCommand =
-  CallCommand | { type: 'check'; job: number; check: DecisionCheck } | { type: 'notify'; job: number; notice: Notice };
+  | CallCommand
+  | PlanCommand
+  | { type: 'judge'; job: number; question: JudgeQuestion }
+  | { type: 'revise'; job: number; plan: Json; basis: Basis }
+  | { type: 'check'; job: number; check: DecisionCheck }
+  | { type: 'notify'; job: number; notice: Notice };
 
 /** A cancelled job is still answered. */
 export type Command = JobCommand | { type: 'cancel'; job: number };

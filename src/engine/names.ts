@@ -72,7 +72,11 @@ export function stepNames(run: Run, step: Step): Names {
 
 /** Short and plain whatever the step's address is, since services bound the keys that they take. */
 export function idempotencyKey(run: Run, step: Step): string {
-  return `${run.state.seed}-${hash(step.undoes ? `undo ${step.id}` : step.id)}`;
+  const { undoes } = step;
+  let generation = step.record.generation ?? 0;
+  for (let each: Step | null = undoes ?? step; each; each = each.group.owner)
+    generation = Math.max(generation, each.record.generation ?? 0);
+  return `${run.state.seed}-${hash(undoes ? `undo ${step.id}` : step.id)}${generation > 0 ? `-${generation}` : ''}`;
 }
 
 /** 64-bit FNV-1a, as two halves. Stored runs depend on it. */

@@ -1,6 +1,6 @@
 /** How the ends of steps add up: for the steps that need them, for their parent, and for the run. */
 import { invariant, type Group, type Step } from './run.js';
-import type { Blame } from './state.js';
+import type { Blame, StepRecord } from './state.js';
 
 /** What stands against a step that has ended, if anything does. */
 export function blameOf({ record }: Step): Blame | undefined {
@@ -46,7 +46,7 @@ function worstOf(steps: Step[]): Step | undefined {
 
 /** Work that the run's own end cut short is never excused, so that a resume comes back to it. */
 function counts(step: Step): boolean {
-  const blame = blameOf(step);
+  const blame = step.record.superseded ? undefined : blameOf(step);
   return blame === 'cancelled' || (blame !== undefined && !isExcused(step));
 }
 
@@ -70,7 +70,7 @@ export function whenIsFalse(when: string): string {
 export function obstacleTo({ spec, group }: Step): { reason: string; blame?: Blame } | undefined {
   if (spec.runIf === 'always' || spec.needs.length === 0) return undefined;
   const needs = spec.needs.map((name) => invariant(group.scope.steps.get(name), `step ${name}`));
-  const unmet = needs.filter(({ record }) => record.status !== 'completed');
+  const unmet = needs.filter(({ record }) => record.status !== 'completed' && !record.superseded);
   const any = spec.runIf === 'any';
   const blocking = any
     ? unmet.filter(counts)
@@ -83,4 +83,23 @@ export function obstacleTo({ spec, group }: Step): { reason: string; blame?: Bla
   return (
     witness && { reason: `none of its needs completed: ${describeEnd(witness).slice(-300)}`, blame: blameOf(witness) }
   );
+}
+
+/** Whether anything holds of a step, or of any step inside it. */
+export function someIn(step: Step, holds: (step: Step) => boolean): boolean {
+  return holds(step) || (step.inner?.steps.some((child) => someIn(child, holds)) ?? false);
+}
+
+export function isUndone(record: StepRecord): boolean {
+  return record.undo?.status === 'completed';
+}
+
+/** It has completed, and nothing in it has been undone or is to be redone. */
+export function isDone(step: Step, redo: ReadonlySet<Step>): boolean {
+  return step.record.status === 'completed' && !someIn(step, (each) => isUndone(each.record) || redo.has(each));
+}
+
+/** It has a call in flight, or a person is being asked what became of one. */
+export function isBusy({ record: { stage, doubt, unsettled } }: Step): boolean {
+  return stage === 'working' || stage === 'following' || (stage === 'asking' && (doubt ?? unsettled) === true);
 }

@@ -5,21 +5,25 @@ import { effectOf, toolOf } from './steps.js';
 import { subPlanOf } from './tree.js';
 
 export function actionOf(run: Run, step: Step): JsonObject {
-  const { action, retry = defaultRetry, expect, undo } = step.spec;
+  const { expect, undo } = step.spec;
+  return {
+    ...workOf(run, step),
+    ...(expect && { expect }),
+    ...(undo && { undo: { tool: undo.tool, args: undo.args, also_failed: undo.alsoFailed } }),
+  };
+}
+
+function workOf(run: Run, step: Step): JsonObject {
+  const { action, retry = defaultRetry } = step.spec;
   switch (action.kind) {
     case 'task':
-      return { task: action.text, ...(expect && { expect }) };
+      return { task: action.text };
     case 'wait':
       return { wait: action.duration };
     case 'plan':
-      return { plan: describePlan(run, step) };
+      return { plan: step.record.written ?? describePlan(run, step) };
     default:
-      return {
-        effect: effectOf(run, step),
-        retry: { attempts: retry.attempts, ...(retry.on && { on: retry.on }) },
-        ...(expect && { expect }),
-        ...(undo && { undo: { tool: undo.tool, args: undo.args, also_failed: undo.alsoFailed } }),
-      };
+      return { effect: effectOf(run, step), retry: { attempts: retry.attempts, ...(retry.on && { on: retry.on }) } };
   }
 }
 

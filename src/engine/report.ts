@@ -3,6 +3,7 @@ import { outputOf } from './names.js';
 import { iso, type Group, type Run, type Step } from './run.js';
 import { openRequests, progressOf, statusOf } from './status.js';
 import { toolOf } from './steps.js';
+import { revisionOf } from './feedback.js';
 
 function isoOrNull(time: number | undefined): string | null {
   return time === undefined ? null : iso(time);
@@ -21,10 +22,11 @@ export function stepReport(step: Step): StepReport {
     error: record.error ?? null,
     skip_reason: record.skipReason ?? null,
     attempts: (record.attempts ?? 0) + (record.stage === 'working' ? 1 : 0),
-    judgments: [],
+    judgments: record.judgments ?? [],
     undo: record.undo ? { status: record.undo.status, error: record.undo.error ?? null } : null,
     started_at: isoOrNull(record.startedAt),
     finished_at: isoOrNull(record.finishedAt),
+    ...(record.superseded && { superseded: true }),
   };
 }
 
@@ -42,19 +44,20 @@ function ratio(part: number, whole: number): number {
 
 function metricsOf(run: Run, steps: StepReport[]): Metrics {
   const completed = steps.filter((step) => step.status === 'completed').length;
+  const { replans, formerAttempts } = run.state.spent;
   const { latencyMs, timed } = run.tally;
   return {
     steps_planned: steps.length,
     steps_completed: completed,
     steps_failed: steps.filter((step) => step.status === 'failed').length,
-    attempts: steps.reduce((sum, step) => sum + step.attempts, 0),
-    replans: 0,
+    attempts: steps.reduce((sum, step) => sum + step.attempts, formerAttempts),
+    replans,
     tokens: run.state.spent.tokens,
     cost_usd: run.state.spent.costUsd,
     total_latency_ms: Math.round(latencyMs),
     mean_step_ms: Math.round(ratio(latencyMs, timed)),
     success_rate: ratio(completed, steps.length),
-    replan_rate: 0,
+    replan_rate: ratio(replans, steps.length),
   };
 }
 
@@ -67,7 +70,7 @@ export function reportOf(run: Run, now?: number): Report {
     run_id: state.runId,
     plan_id: root.id,
     goal: root.goal?.description ?? null,
-    revision: Math.max(1, state.revisions.length),
+    revision: revisionOf(run),
     status,
     success: status === 'completed',
     output: state.verdict?.output ?? null,

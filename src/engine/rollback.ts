@@ -35,10 +35,15 @@ export function undoNext(run: Run): boolean {
   run.toUndo ??= [...run.steps.values()]
     .filter(needsUndo)
     .sort((a, b) => (a.record.finishOrder ?? 0) - (b.record.finishOrder ?? 0));
-  const step = run.state.rollbackAborted && !run.toUndo.at(-1)?.record.undo ? undefined : run.toUndo.pop();
+  const step = run.state.rollbackAborted ? undefined : run.toUndo.pop();
   run.undoing = step && undoStep(step);
-  if (!run.undoing) return false;
-  if (run.undoing.record.stage) indexStage(run, run.undoing);
-  else run.ready.push(run.undoing);
-  return true;
+  if (run.undoing) run.ready.push(run.undoing);
+  return run.undoing !== undefined;
+}
+
+/** Finds the undo that was under way when a run was saved. */
+export function resumeUndo(run: Run): void {
+  const step = [...run.steps.values()].find(({ record }) => record.undo?.stage !== undefined);
+  run.undoing = step && undoStep(step);
+  if (run.undoing) indexStage(run, run.undoing);
 }

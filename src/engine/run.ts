@@ -67,6 +67,9 @@ export interface Indexes {
   ready: Queue<Step>;
   /** Steps that wait for a slot. */
   queued: Queue<Step>;
+  following: Queue<Step>;
+  /** Superseded steps with a write in doubt. */
+  doubted: Step[];
   /** Steps whose children have all ended. */
   closing: Step[];
   timers: Queue<Timer>;

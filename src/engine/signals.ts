@@ -7,6 +7,7 @@ import {
   type DecisionName,
   type Json,
   type JsonObject,
+  type Revision,
   type Sender,
 } from '../protocol.js';
 import { mebibytes, shorten, sizeOf } from './values.js';
@@ -70,4 +71,19 @@ export function readDecision(payload: unknown): Decision | string {
   if (typeof prompt === 'string') read.prompt = prompt;
   else if (isGiven(payload, 'prompt')) return '"prompt" must be text.';
   return (read.args ?? read.prompt) === undefined ? 'A decision to modify needs "args" or "prompt".' : read;
+}
+
+/** The revision, or why it is malformed. */
+export function readRevision(payload: unknown): Revision | string {
+  if (!isJsonObject(payload) || !isGiven(payload, 'plan'))
+    return 'A revision is a JSON object, like {"plan": {"steps": []}}.';
+  const { plan = null, base_revision: base, agent } = payload;
+  const unknown = Object.keys(payload).find(
+    (key) => !['plan', 'base_revision', 'agent', 'by', 'reason', 'token'].includes(key),
+  );
+  if (unknown !== undefined) return `A revision takes no "${shorten(unknown, 40)}".`;
+  if (isGiven(payload, 'base_revision') && typeof base !== 'number') return '"base_revision" must be a number.';
+  if (sizeOf(plan, limits.planBytes) > limits.planBytes)
+    return `A plan holds at most ${mebibytes(limits.planBytes)}, and not nested this deep.`;
+  return { plan, base_revision: typeof base === 'number' ? base : undefined, agent: Boolean(agent) };
 }

@@ -2,7 +2,7 @@
  * What a run remembers: plain JSON, changed in place. It is stored between executions, so a field may be added and
  * never changed. Whatever can be worked out from it belongs in run.ts.
  */
-import type { CheckedPlan, CompiledPlan } from '../plan/compiled.js';
+import type { Action, CheckedPlan, CompiledPlan, CompiledStep, Goal } from '../plan/compiled.js';
 import type {
   Decision,
   DecisionRecord,
@@ -11,7 +11,10 @@ import type {
   Json,
   JsonObject,
   Request,
+  Judgment,
+  Revision,
   RevisionRecord,
+  SecretSlot,
   RunEvent,
   StepError,
   StepStatus,
@@ -24,6 +27,10 @@ export type Stage =
   /** It waits for a slot of `concurrency`. */
   | 'queued'
   | 'working'
+  /** Its call is over, and it waits for a slot for what follows from that. */
+  | 'following'
+  /** Its sub-plan has been written, and it is to begin again. */
+  | 'turn'
   /** It waits for `wakeAt`. */
   | 'sleeping'
   /** A request is open for it. */
@@ -31,12 +38,15 @@ export type Stage =
   /** Its instances or sub-steps are under way. */
   | 'open';
 
+export type FollowUp = 'judge' | 'expect';
+
 /** Why a skipped step's work was left undone. A step that its plan chose to skip has no blame. */
 export type Blame = 'failed' | 'rejected' | 'cancelled';
 
 export interface StepRecord {
   status: StepStatus;
   stage?: Stage;
+  followUp?: FollowUp;
   startedAt?: number;
   finishedAt?: number;
   /** When its timer fires, or its request expires. */
@@ -79,6 +89,25 @@ export interface StepRecord {
   finishOrder?: number;
   registeredUndo?: UndoCall;
   undo?: StepRecord;
+  /** The arguments of its own `undo`, fixed before a revision could change what they read. */
+  undoArgs?: { args: JsonObject; secrets: SecretSlot[] };
+  /** What its sub-plan was given. */
+  inputs?: JsonObject;
+  /** For a sub-plan that the planner writes: the goal with its expressions expanded, and the plan as written. */
+  goal?: Goal;
+  written?: JsonObject;
+  judgments?: Judgment[];
+  /** A write took effect, and nobody has said whether its result will do. */
+  unsettled?: true;
+  /** Somebody who knows has allowed another call despite `doubt` or `unsettled`. */
+  mayRepeat?: true;
+  /** The revision in which its idempotency key last changed. */
+  generation?: number;
+  /** The call that it made before a revision started it afresh. */
+  former?: { action: Action; args: JsonObject };
+  /** For an instance that finished before its step was changed: the step as it was. */
+  spec?: CompiledStep;
+  superseded?: true;
 }
 
 export interface OpenRequest {
@@ -91,12 +120,29 @@ export interface OpenRequest {
 
 /** Work that the workflow is doing for the engine. */
 export type Job =
-  { kind: 'call'; step: string; startedAt: number } | { kind: 'check'; request: string } | { kind: 'notify' };
+  | { kind: 'call'; step: string; startedAt: number }
+  | { kind: 'check'; request: string }
+  | { kind: 'judge'; step: string }
+  | { kind: 'expect'; step: string }
+  /** For a step's sub-plan, or with no step for a revision. */
+  | { kind: 'plan'; step: string | null }
+  | { kind: 'revise' }
+  | { kind: 'notify' };
 
 export interface Ending {
   cause: 'stop' | 'budget' | 'abort';
   error: StepError;
   stepId: string | null;
+}
+
+/** The run needs a revision, and starts nothing until it has one. */
+export interface Replan {
+  reason: 'initial' | 'failure' | 'rolling';
+  feedback: string | null;
+  stepId: string | null;
+  /** Set once the planner has been asked, and then once a person has. */
+  job?: number;
+  requestId?: string;
 }
 
 export interface Verdict {
@@ -122,7 +168,16 @@ export interface RunState {
   finishedAt?: number;
   /** Whether each of the goal's criteria was met, once they have been checked. */
   criteria: (boolean | null)[];
-  spent: Usage;
+  /** `idleMs` is the time between endings and resumes; `formerAttempts` are those of steps that started afresh. */
+  spent: Usage & { replans: number; rounds: number; idleMs: number; formerAttempts: number };
+  replan?: Replan;
+  /** Revisions in the order they came. The first is being checked. */
+  revising: Revision[];
+  rollingDone: boolean;
+  /** A planner or an agent wrote the current revision. */
+  bound: boolean;
+  /** What has had a gate in any revision, each with the steps whose conditional gate a person wrote. */
+  gates: Record<string, Record<string, true>>;
   plan: CheckedPlan;
   environment: Environment;
   /** As the caller gave them. */
@@ -135,4 +190,12 @@ export interface RunState {
   decisions: DecisionRecord[];
   revisions: RevisionRecord[];
   events: RunEvent[];
+}
+
+export interface SavedRun {
+  format: 1;
+  state: RunState;
+  requests: OpenRequest[];
+  jobs: [number, Job][];
+  untold: string[];
 }

@@ -12,13 +12,14 @@ export function openRequests(run: Run, most = Infinity): Request[] {
 }
 
 export function statusOf(run: Run): RunStatus {
-  const { verdict, paused, phase } = run.state;
+  const { verdict, paused, phase, replan } = run.state;
   if (verdict && phase === 'ended') return verdict.status;
   if (run.jobs.size > run.notifying || phase === 'preparing') return 'running';
   if (paused) return 'paused';
   const [oldest] = openRequests(run, 1);
-  if (!oldest || run.tally.sleeping > 0 || nextInQueue(run)) return 'running';
-  return waitingStatus[oldest.kind];
+  const mayMove = replan ? replan.requestId === undefined : run.tally.sleeping > 0;
+  if (!oldest || mayMove || nextInQueue(run)) return 'running';
+  return oldest.kind === 'replan' ? 'needs_replan' : waitingStatus[oldest.kind];
 }
 
 function remainingMs({ tally, slots }: Run): number | null {
@@ -32,11 +33,16 @@ export function progressOf(run: Run, now = run.state.now): Progress {
   const { phase, finishedAt, startedAt } = run.state;
   const [total, done] = [run.steps.size, run.tally.ended];
   return {
-    phase: phase === 'preparing' ? 'planning' : phase === 'cleanup' ? 'draining' : phase,
+    phase:
+      phase === 'preparing' || run.state.replan?.job !== undefined
+        ? 'planning'
+        : phase === 'cleanup'
+          ? 'draining'
+          : phase,
     total,
     done,
     percent: total > 0 ? Math.floor((100 * done) / total) : phase === 'ended' ? 100 : 0,
-    elapsed_ms: (finishedAt ?? Math.max(now, run.state.now)) - startedAt,
+    elapsed_ms: (finishedAt ?? Math.max(now, run.state.now)) - startedAt - run.state.spent.idleMs,
     remaining_ms: phase === 'ended' ? 0 : remainingMs(run),
   };
 }

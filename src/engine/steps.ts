@@ -2,8 +2,8 @@
 import type { CompiledStep } from '../plan/compiled.js';
 import { own, type Effect, type EndedStepStatus, type StepError } from '../protocol.js';
 import { markLost } from './outcomes.js';
-import { log, type Run, type Step } from './run.js';
-import type { Blame, Stage } from './state.js';
+import { hasStepEnded, log, type Group, type Run, type Step } from './run.js';
+import type { Blame, FollowUp, Stage } from './state.js';
 import { countEnded, countEstimate, giveTurns, indexStage } from './tree.js';
 
 export function toolOf({ action }: CompiledStep): string | null {
@@ -21,6 +21,12 @@ export function setStage(run: Run, step: Step, stage: Stage | undefined, wakeAt?
   record.stage = stage;
   if (record.wakeAt !== wakeAt) record.wakeAt = wakeAt;
   indexStage(run, step);
+}
+
+/** Queues what follows from a call that is over. */
+export function followUp(run: Run, step: Step, what: FollowUp): void {
+  step.record.followUp = what;
+  setStage(run, step, 'following');
 }
 
 export function startStep(run: Run, { id, record, undoes }: Step): void {
@@ -48,6 +54,7 @@ export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: S
     ...(record.skipReason !== undefined && { skip_reason: record.skipReason }),
   });
   if (step.undoes) return;
+  if (step.inner?.open) skipChildren(run, step, step.inner);
   if (record.doubt) record.fatal = true;
   if (status === 'failed' || status === 'rejected') markLost(step);
   countEnded(run.tally, record);
@@ -62,4 +69,9 @@ export function skipStep(run: Run, step: Step, reason: string, blame?: Blame): v
   step.record.skipReason = reason;
   step.record.blame = blame;
   endStep(run, step, 'skipped');
+}
+
+/** A step that ends without opening again leaves nothing pending inside it. */
+function skipChildren(run: Run, parent: Step, inner: Group): void {
+  for (const child of inner.steps) if (!hasStepEnded(child.record)) skipStep(run, child, `${parent.id} did not run`);
 }

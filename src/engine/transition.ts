@@ -1,20 +1,23 @@
 import { endAttempt } from './attempts.js';
-import { beginStep } from './begin.js';
-import { adoptPlan } from './create.js';
+import { act, beginStep } from './begin.js';
+import { budgetDeadline, runOutOfTime, spend } from './budget.js';
+import { closeStep, endExpectation } from './children.js';
 import { control } from './control.js';
+import { adoptPlan } from './create.js';
 import { decide, endCheck } from './decisions.js';
 import { dispatch, nextInQueue, type Room } from './dispatch.js';
-import { drain, isHalted } from './ending.js';
+import { cutShort, drain, isAborted, isHalted } from './ending.js';
 import { conclude, end } from './finish.js';
-import type { Command, Event } from './messages.js';
-import { endJob, hasStepEnded, stepAt, type Run, type Timer } from './run.js';
-import { readSender } from './signals.js';
-import { endStep, setStage } from './steps.js';
 import { expire } from './gate.js';
+import { applyJudgment } from './judge.js';
+import type { Command, Event } from './messages.js';
 import { announceRequests, endNotice } from './notices.js';
-import { budgetDeadline, runOutOfTime, spend } from './budget.js';
-import { closeStep } from './children.js';
+import { endPlanning, endSubPlanning, startReplan } from './planner.js';
+import { endRevisionCheck, revise } from './revise.js';
 import { undoNext } from './rollback.js';
+import { endJob, hasStepEnded, stepAt, type Run, type Step, type Timer } from './run.js';
+import { readSender } from './signals.js';
+import { endStep } from './steps.js';
 
 /**
  * Applies an event to a run, in place, and gives the commands that follow. Calls start only while there is `room`;
@@ -46,8 +49,13 @@ function fireTimers(run: Run): void {
     if (!step) runOutOfTime(run);
     else if (step.record.stage === 'asking') expire(run, step);
     else if (step.spec.action.kind === 'wait') endStep(run, step, 'completed');
-    else setStage(run, step, 'queued');
+    else act(run, step);
   }
+}
+
+function release(run: Run, id: string): Step {
+  run.slots--;
+  return stepAt(run, id);
 }
 
 function apply(run: Run, event: Event): void {
@@ -60,34 +68,54 @@ function apply(run: Run, event: Event): void {
       return;
     case 'called': {
       const job = endJob(run, event.job, 'call');
-      const step = stepAt(run, job.step);
-      run.slots--;
+      const step = release(run, job.step);
       step.record.latencyMs = (step.record.latencyMs ?? 0) + run.state.now - job.startedAt;
       endAttempt(run, step, event.result);
       return spend(run, event.result.usage);
     }
+    case 'judged': {
+      const step = release(run, endJob(run, event.job, 'judge').step);
+      if (isAborted(run, step)) cutShort(run, step);
+      else applyJudgment(run, step, event.reply.judgment, step.record.error ?? null);
+      return spend(run, event.reply.usage);
+    }
+    case 'planned': {
+      const { step } = endJob(run, event.job, 'plan');
+      if (step === null) endPlanning(run, event.job, event.planned);
+      else endSubPlanning(run, release(run, step), event.planned);
+      return spend(run, event.planned.usage);
+    }
     case 'checked':
-      return endCheck(run, endJob(run, event.job, 'check').request, event.problem);
+      if (run.jobs.get(event.job)?.kind === 'check')
+        return endCheck(run, endJob(run, event.job, 'check').request, event.problem);
+      return endExpectation(run, release(run, endJob(run, event.job, 'expect').step), event.problem);
+    case 'revised':
+      endJob(run, event.job, 'revise');
+      return endRevisionCheck(run, event.result);
     case 'notified':
       endJob(run, event.job, 'notify');
       return endNotice(run, event.problems);
-    case 'signal': {
-      const sender = readSender(event.payload);
-      sender.token ??= event.token;
-      if (sender.token !== undefined && run.receipts.has(sender.token)) return;
-      return event.name === 'decide' ? decide(run, event.payload, sender) : control(run, event.name, sender);
-    }
+    case 'signal':
+      return receive(run, event);
   }
+}
+
+function receive(run: Run, { name, payload, token }: Extract<Event, { type: 'signal' }>): void {
+  const sender = readSender(payload);
+  sender.token ??= token;
+  if (sender.token !== undefined && run.receipts.has(sender.token)) return;
+  if (name === 'decide') decide(run, payload, sender);
+  else if (name === 'revise') revise(run, payload, sender);
+  else control(run, name, sender);
 }
 
 /** Makes one move, and says whether there was one to make. */
 function advance(run: Run, room: Room): boolean {
-  const { phase } = run.state;
-  if (phase === 'preparing' || phase === 'ended') return false;
-  if (phase === 'draining' && run.slots === 0) run.state.phase = 'cleanup';
+  const { state } = run;
+  if (state.phase === 'preparing' || state.phase === 'ended') return false;
   const closing = run.closing.pop();
   if (closing) {
-    closeStep(run, closing);
+    if (closing.record.stage === 'open') closeStep(run, closing);
     return true;
   }
   const ready = isHalted(run) ? undefined : run.ready.pop();
@@ -95,17 +123,31 @@ function advance(run: Run, room: Room): boolean {
     if (!hasStepEnded(ready.record)) beginStep(run, ready);
     return true;
   }
-  const queued = room.bytes > 0 ? nextInQueue(run) : undefined;
+  const queued = nextInQueue(run);
   if (queued) {
+    if (room.bytes <= 0) return false;
     dispatch(run, queued, room);
     return true;
   }
-  return run.root.open === 0 && wrapUp(run);
+  return run.slots === 0 && whenQuiet(run, room);
 }
 
-function wrapUp(run: Run): boolean {
-  if (run.state.phase !== 'rolling_back') conclude(run);
-  else if (run.undoing && !hasStepEnded(run.undoing.record)) return false;
-  else if (!undoNext(run)) end(run);
+/** The moves that wait until no call is in flight. */
+function whenQuiet(run: Run, room: Room): boolean {
+  const { state } = run;
+  const { replan } = state;
+  if (state.phase === 'draining') {
+    state.phase = 'cleanup';
+  } else if (replan) {
+    if (replan.job !== undefined || state.paused || room.bytes <= 0) return false;
+    startReplan(run, replan);
+  } else if (state.phase === 'rolling_back') {
+    if (run.undoing && !hasStepEnded(run.undoing.record)) return false;
+    if (!undoNext(run)) end(run);
+  } else {
+    // A revision that is being checked may yet give the run more to do.
+    if (run.root.open > 0 || state.revising.length > 0) return false;
+    conclude(run);
+  }
   return true;
 }

@@ -38,6 +38,8 @@ export function buildIndexes(state: RunState): Indexes {
     steps: new Map(),
     ready: new Queue(listedBefore),
     queued: new Queue(listedBefore),
+    following: new Queue(listedBefore),
+    doubted: [],
     closing: [],
     timers: new Queue<Timer>((a, b) => a.at < b.at),
     tally: { ended: 0, sleeping: 0, bytes: 0, estimatedMs: 0, unestimated: 0, latencyMs: 0, timed: 0 },
@@ -64,13 +66,13 @@ export function addChildren(state: RunState, indexes: Indexes, step: Step): void
   if (isLoop(step)) {
     const group = (step.inner = newGroup(step, step.group.scope, spec.forEach?.concurrency ?? Infinity));
     records.forEach((each, index) =>
-      addStep(state, indexes, newStep(`${step.id}[${index}]`, spec, each, group, index)),
+      addStep(state, indexes, newStep(`${step.id}[${index}]`, each.spec ?? spec, each, group, index)),
     );
     for (const instance of group.steps) if (isWaiting(instance)) group.line.push(instance);
     giveTurns(indexes, group);
   } else {
     const plan = invariant(subPlanOf(state, spec, record), `the plan of ${step.id}`);
-    addSteps(state, indexes, (step.inner = planGroup(step, plan, record.args ?? {})), records);
+    addSteps(state, indexes, (step.inner = planGroup(step, plan, record.inputs ?? {})), records);
   }
   if (step.inner.open === 0 && record.stage === 'open') indexes.closing.push(step);
 }
@@ -125,6 +127,7 @@ function addStep(state: RunState, indexes: Indexes, step: Step): void {
   group.steps.push(step);
   if (step.hasTurn) group.active++;
   if (record.loss) group.lost++;
+  if (record.superseded && record.doubt) indexes.doubted.push(step);
   indexes.tally.bytes += record.bytes ?? 0;
   if (hasStepEnded(record)) {
     countEnded(indexes.tally, record);
@@ -141,6 +144,8 @@ export function indexStage(indexes: Indexes, step: Step): void {
   const { stage, wakeAt } = step.record;
   if (stage === 'sleeping') indexes.tally.sleeping++;
   if (stage === 'queued') indexes.queued.push(step);
+  if (stage === 'following') indexes.following.push(step);
+  if (stage === 'turn') indexes.ready.push(step);
   if (wakeAt !== undefined) indexes.timers.push({ at: wakeAt, step });
 }
 
@@ -160,6 +165,7 @@ export function countEnded(tally: Tally, record: StepRecord): void {
 
 /** Lets the first steps in a group's line begin, as far as its width allows. */
 export function giveTurns(indexes: Indexes, group: Group): void {
+  if (group.owner && group.owner.record.stage !== 'open') return;
   while (group.active < group.width) {
     const step = group.line.pop();
     if (!step) return;

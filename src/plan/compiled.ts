@@ -1,5 +1,5 @@
 /** A checked plan in the form that the engine runs. Histories hold it, so a field may be added and never changed. */
-import type { Effect, Environment, Json, JsonObject, JudgeAction, RetryRule } from '../protocol.js';
+import type { Effect, Environment, Json, JsonObject, Diagnostic, RetryRule, Rule, Usage } from '../protocol.js';
 
 export type OnFailure = 'stop' | 'continue' | 'replan' | 'escalate';
 
@@ -9,13 +9,7 @@ export interface Goal {
   constraints: string[];
 }
 
-export interface Rule {
-  id: string;
-  when: string;
-  action: JudgeAction;
-  feedback?: string;
-  priority: number;
-}
+export type { Rule };
 
 export type Action =
   | { kind: 'tool'; tool: string }
@@ -103,3 +97,17 @@ export interface Prepared {
   environment: Environment;
   inputs: JsonObject;
 }
+
+/** A revision that has passed its checks. `done` ends a rolling plan, and only its output counts. */
+export interface Revised {
+  plan: CheckedPlan;
+  environment: Environment;
+  done: boolean;
+}
+
+/** What came of asking for a plan. */
+export type Planned = { usage?: Usage } & (
+  | { revised: Revised }
+  /** `reason` is null where there was no planner to ask. */
+  | { gaveUp: { reason: string | null; diagnostics: Diagnostic[]; tools: JsonObject[] } }
+);

@@ -11,26 +11,13 @@ type Gap = (value: unknown, field: string) => string | false;
 
 const whole: Gap = (_, field) => `"${field}"`;
 const fields = (...names: string[]): Record<string, Gap> => Object.fromEntries(names.map((name) => [name, whole]));
-const onFailure: Gap = (mode) => mode === 'replan' && `"on_failure: ${mode}"`;
 const secrets: Gap = (args) =>
   [...stringsIn(args, [])].some(
     ([text]) =>
       text.includes('secrets') && analyseTemplate(text).expressions.some(({ bare }) => bare?.name === 'secrets'),
   ) && 'A secret';
 
-const unbuilt: Record<'plan' | 'step', Record<string, Gap>> = {
-  plan: {
-    ...fields('judge', 'planner', 'rolling'),
-    on_failure: onFailure,
-  },
-  step: {
-    ...fields('llm', 'code'),
-    plan: (plan) => typeof plan === 'object' && childOf(plan, 'steps') === undefined && 'A sub-plan with no steps',
-    ...fields('batch', 'effect', 'judge'),
-    on_failure: onFailure,
-    args: secrets,
-  },
-};
+const unbuilt: Record<string, Gap> = { ...fields('llm', 'code', 'batch', 'effect'), args: secrets };
 
 function refusals(table: Record<string, Gap>, part: { fields: object; path: Path }): Diagnostic[] {
   return Object.entries(table).flatMap(([field, gap]) => {
@@ -44,9 +31,9 @@ function refusals(table: Record<string, Gap>, part: { fields: object; path: Path
 export function checkPlan(value: unknown, context: CheckContext): CheckResult {
   const result = checkFormat(value, context);
   if (!result.checked) return result;
-  const diagnostics = plansIn(outlineOf(result.checked.source, [])).flatMap((plan) => [
-    ...refusals(unbuilt.plan, plan),
-    ...plan.steps.flatMap((step) => refusals(unbuilt.step, step)),
-  ]);
+  const { source, named } = result.checked;
+  const diagnostics = [source, ...Object.values(named).map((plan) => plan.source)]
+    .flatMap((each) => plansIn(outlineOf(each, [])))
+    .flatMap((plan) => plan.steps.flatMap((step) => refusals(unbuilt, step)));
   return diagnostics.length === 0 ? result : { diagnostics, checked: null };
 }

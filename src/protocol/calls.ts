@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from './json.js';
-import type { NoticeKind, StepError } from './report.js';
+import type { JudgeAction, NoticeKind, StepError } from './report.js';
 
 export type Effect = 'read' | 'idempotent' | 'write';
 
@@ -80,6 +80,14 @@ export interface Gate {
   trust: string[];
 }
 
+export interface Rule {
+  id: string;
+  when: string;
+  action: JudgeAction;
+  feedback?: string;
+  priority: number;
+}
+
 /** The most that any plan may ask for. */
 export interface Ceilings {
   concurrency: number;
@@ -93,6 +101,10 @@ export interface Ceilings {
 export interface Environment {
   tools: Record<string, ToolFacts>;
   ceilings: Ceilings;
+  /** The config's rules, and whether it has a model to judge with. */
+  judge: { rules: Rule[]; model: boolean };
+  /** Bounds on one planning, repairs included. Null if the config names no planner. */
+  planner: { timeoutMs: number; maxTokens: number } | null;
   /** The kinds of notice that the config's `notify` wants. */
   notifyOn: NoticeKind[];
   heartbeatTimeoutMs: number;

@@ -9,6 +9,24 @@ export interface RunInput {
   /** A plan, or the name of one in the config's `plans` folder. */
   plan?: Json;
   inputs?: JsonObject;
+  /** With this, `plan` is the corrected plan, if there is one. */
+  resume?: Resume;
+}
+
+export interface Resume extends Sender {
+  /** The Temporal execution that ended last. */
+  execution: string;
+  /** A step to redo, with all that needs it. */
+  from?: string;
+  /** Binds the corrected plan as a planner's is bound. */
+  agent?: boolean;
+}
+
+export interface Revision extends Sender {
+  plan: Json;
+  base_revision?: number;
+  /** Binds the revision as a planner's is bound. */
+  agent?: boolean;
 }
 
 /** The failure type of an execution whose plan was refused. No step ran in it, and it is not a run. */

@@ -21,7 +21,8 @@ export type DiagnosticCode =
   | 'limit'
   | 'unordered_writes'
   | 'unreachable_handler'
-  | 'changed_step';
+  | 'changed_step'
+  | 'resume';
 
 /** Something wrong with a plan, found before it runs. */
 export interface Diagnostic {
@@ -185,6 +186,7 @@ export interface Report {
 /** What one line of the audit log says. */
 export type RunEventBody =
   | { type: 'run_started'; plan_id: string }
+  | { type: 'run_resumed'; by: string | null; from: string | null }
   | { type: 'run_draining'; reason: string }
   | { type: 'run_ended'; status: EndedStatus; error: StepError | null }
   | { type: 'step_started' | 'undo_started'; step_id: string }

@@ -57,12 +57,10 @@ function writeMemo({ state }: Run, status: RunStatus | typeof refusedFailureType
   upsertMemo({ run });
 }
 
-/** The Web UI renders Markdown, and a plan's text must stay text there. */
+/** The Web UI renders Markdown. In a code span, a plan's text stays text. */
 function plain(text: string): string {
-  return text
-    .slice(0, 2 * limits.summaryCharacters)
-    .replace(/[\p{Cc}\p{Cf}]+/gu, ' ')
-    .replace(/[!-/:-@[-`{-~]/g, '\\$&');
+  const line = text.slice(0, 2 * limits.summaryCharacters).replace(/[\p{Cc}\p{Cf}]+/gu, ' ');
+  return `\`${line.replaceAll('`', "'") || ' '}\``;
 }
 
 function details(run: Run, status: RunStatus, requests: Request[]): string {
@@ -74,8 +72,14 @@ function details(run: Run, status: RunStatus, requests: Request[]): string {
     `\`${status}\`, ${done} of ${total} steps ended`,
   ];
   if (error) lines.push(plain(`${error.type}: ${error.message}`));
-  for (const request of requests.slice(0, requestsShown))
-    lines.push(`- ${request.kind} **${plain(request.id)}**: ${plain(request.message)}`);
+  for (const { id, kind, message, tool, args } of requests.slice(0, requestsShown)) {
+    lines.push(`**${kind}** ${plain(id)}: ${plain(message)}${tool === null ? '' : ` calls ${plain(tool)}`}`);
+    if (args && kind === 'approval') {
+      lines.push(
+        `To approve, send the signal \`decide\` with ${plain(JSON.stringify({ request_id: id, decision: 'approve' }))}. The query \`requests\` shows the arguments.`,
+      );
+    }
+  }
   if (run.requests.size > requestsShown) lines.push(`- and ${run.requests.size - requestsShown} more`);
   return lines.join('\n\n');
 }

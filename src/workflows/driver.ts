@@ -1,6 +1,7 @@
 /** Obeys the engine: its commands become activities, and what comes back becomes events. */
 import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow';
 import {
+  adoptSignals,
   nextDeadline,
   nextInQueue,
   receiptOf,
@@ -27,7 +28,13 @@ export class Driver {
   private changed = true;
   private bug?: { error: unknown };
 
-  constructor(readonly run: Run) {}
+  constructor(public run: Run) {}
+
+  /** Takes over a run from an earlier execution, in place of the stand-in that has answered so far. */
+  adopt(run: Run): void {
+    adoptSignals(run, this.run);
+    this.run = run;
+  }
 
   /** Calls start only in the loop, when all events of a task are in: an abort among them comes first. */
   send(event: Event): void {

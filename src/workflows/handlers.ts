@@ -5,6 +5,7 @@ import {
   readSender,
   receiptOf,
   reportOf,
+  saveRun,
   stepReport,
   watchOf,
   type SignalName,
@@ -14,6 +15,7 @@ import type { Receipt } from '../protocol.js';
 
 const signals: [SignalName, string][] = [
   ['decide', 'Answers a request: {"request_id": "write@1", "decision": "approve", "by": "…"}'],
+  ['revise', 'Replaces the plan, keeping finished work: {"plan": {"steps": []}, "base_revision": 1}'],
   ['abort', 'Ends the run: {"by": "…", "reason": "…"}'],
   ['pause', 'Lets calls in flight finish, and starts none'],
   ['unpause', 'Lets a paused run go on'],
@@ -33,11 +35,11 @@ function onQuery(name: string, description: string, answer: (argument: unknown) 
   setHandler(defineQuery<unknown, [unknown]>(name), answer, { description });
 }
 
-export function handleMessages(driver: Driver): void {
+export function handleMessages(driver: Driver, resumes: string | undefined): void {
   for (const [name, description] of signals) {
     const send = (payload: unknown): void => driver.send({ type: 'signal', name, payload });
     setHandler(defineSignal<[unknown]>(name), send, { description });
-    if (name === 'decide') onUpdate(driver, name, description);
+    if (name === 'decide' || name === 'revise') onUpdate(driver, name, description);
   }
 
   onQuery('status', 'The report', () => reportOf(driver.run, Date.now()));
@@ -50,6 +52,10 @@ export function handleMessages(driver: Driver): void {
   onQuery('watch', 'Status, progress, and the events after a number', (after) =>
     watchOf(driver.run, typeof after === 'number' ? Math.max(0, after) : null, Date.now()),
   );
+  onQuery('state', 'All that the run remembers, for a resume', () => {
+    if (driver.run.state.phase !== 'preparing') return saveRun(driver.run);
+    return resumes === undefined ? null : { resumes };
+  });
   onQuery('receipt', 'What became of the decision with a token', (token) =>
     typeof token === 'string' ? receiptOf(driver.run, token) : null,
   );

@@ -1,1 +1,2 @@
 export { runPlan } from './run-plan.js';
+export { replan } from './replan.js';

@@ -1,7 +1,11 @@
-import type { Event, JobCommand } from '../engine/index.js';
-import type { Environment } from '../protocol.js';
+import { executeChild, rootCause, workflowInfo } from '@temporalio/workflow';
+import { limits } from '../limits.js';
+import type { Planned } from '../plan/compiled.js';
+import type { Event, JobCommand, PlanCommand } from '../engine/index.js';
+import type { Environment, JudgeQuestion, JudgeReply } from '../protocol.js';
 import { activities, persistently } from './activities.js';
 import { runCall } from './calls.js';
+import { replan } from './replan.js';
 
 /** Does a job for the engine, and gives the event that answers it. It never rejects. */
 export async function perform(command: JobCommand, environment: Environment): Promise<Event> {
@@ -10,7 +14,21 @@ export async function perform(command: JobCommand, environment: Environment): Pr
     case 'call':
       return { type: 'called', job, result: await runCall(command, environment) };
     case 'check':
-      return { type: 'checked', job, problem: await persistently('Check a decision').checkDecision(command.check) };
+      return {
+        type: 'checked',
+        job,
+        problem: await persistently('Check data against its schema').checkDecision(command.check),
+      };
+    case 'revise':
+      return {
+        type: 'revised',
+        job,
+        result: await persistently('Check a revision').checkRevision(command.plan, command.basis),
+      };
+    case 'judge':
+      return { type: 'judged', job, reply: await judge(command.question, environment) };
+    case 'plan':
+      return { type: 'planned', job, planned: await plan(command) };
     case 'notify': {
       // A notice may be a write, so one that a crash cuts off is not sent again.
       const problems = await activities({
@@ -23,5 +41,42 @@ export async function perform(command: JobCommand, environment: Environment): Pr
         .catch(() => ['A notice may be lost: the worker stopped while sending it.']);
       return { type: 'notified', job, problems };
     }
+  }
+}
+
+async function judge(question: JudgeQuestion, environment: Environment): Promise<JudgeReply> {
+  try {
+    return await activities({
+      summary: `Judge ${question.step?.id ?? 'the goal'}`.slice(0, limits.summaryCharacters),
+      startToCloseTimeout: '10m',
+      heartbeatTimeout: environment.heartbeatTimeoutMs,
+      retry: { maximumAttempts: 3 },
+    }).askJudge(question);
+  } catch (error) {
+    const reasoning = `The judge gave no answer: ${rootCause(error) ?? 'no reason given'}`;
+    return {
+      judgment: { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: false },
+    };
+  }
+}
+
+async function plan({ job, context, basis, planner }: PlanCommand): Promise<Planned> {
+  const none = (reason: string | null): Planned => ({ gaveUp: { reason, diagnostics: [], tools: [] } });
+  const { workflowId, runId } = workflowInfo();
+  try {
+    const planned = planner
+      ? await executeChild(replan, {
+          workflowId: `${workflowId}/replan-${job}-${runId.slice(-8)}`,
+          args: [{ context, basis, planner }],
+          staticSummary: `Plan: ${context.reason}`,
+          // An abort does not wait for a planner.
+          cancellationType: 'TRY_CANCEL',
+        })
+      : none(null);
+    // Whoever is asked next must know what there is to plan with.
+    if ('gaveUp' in planned) planned.gaveUp.tools = await persistently('List the tools').listTools();
+    return planned;
+  } catch (error) {
+    return none(rootCause(error) ?? 'Its workflow failed.');
   }
 }

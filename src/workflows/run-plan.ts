@@ -6,31 +6,40 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { createRun, reportOf } from '../engine/index.js';
-import { refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
+import { isJsonObject, refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
 import { local, persistently } from './activities.js';
 import { showRefused } from './display.js';
 import { Driver } from './driver.js';
 import { handleMessages } from './handlers.js';
+import { resumeRun } from './resume.js';
 
 /** Runs a plan. A completed run returns its report; any other ending fails with the report in its details. */
 export async function runPlan(input?: Json): Promise<Report> {
   const { workflowId, firstExecutionRunId, startTime } = workflowInfo();
   const driver = new Driver(createRun(workflowId, firstExecutionRunId, startTime.getTime()));
-  handleMessages(driver);
+  const resumes = isJsonObject(input) && isJsonObject(input.resume) ? input.resume.execution : undefined;
+  handleMessages(driver, typeof resumes === 'string' ? resumes : undefined);
   CancellationScope.current().cancelRequested.catch(() => {
     driver.send({ type: 'signal', name: 'abort', payload: { reason: 'The workflow was cancelled in Temporal.' } });
   });
 
   return CancellationScope.nonCancellable(async () => {
-    const prepared = await persistently('Check the plan').preparePlan(input ?? null);
-    if ('diagnostics' in prepared) throw refusal(driver, prepared);
-    driver.send({ type: 'prepared', prepared });
+    await begin(driver, input ?? null);
     await driver.untilEnded();
     const { plan, events } = driver.run.state;
     await local.archive({ plan: plan.source, events });
     await condition(allHandlersFinished);
     return conclude(reportOf(driver.run));
   });
+}
+
+async function begin(driver: Driver, input: Json): Promise<void> {
+  const prepared = await persistently('Check the plan').preparePlan(input);
+  if ('diagnostics' in prepared) throw refusal(driver, prepared);
+  if (!('resume' in prepared)) return driver.send({ type: 'prepared', prepared });
+  const resumed = await resumeRun(prepared.resume, (isJsonObject(input) ? input.plan : null) ?? undefined);
+  if ('diagnostics' in resumed) throw refusal(driver, resumed);
+  driver.adopt(resumed);
 }
 
 function refusal(driver: Driver, { diagnostics }: Refusal): ApplicationFailure {

@@ -131,6 +131,29 @@ describe('sub-plans', () => {
     expect(run.status).toBe('completed');
   });
 
+  test('that stop reaches the loops, gates and timers inside it', () => {
+    const steps = [
+      read('a'),
+      write('g', {}, { approval: true }),
+      each('m', [1, 2], { concurrency: 1 }),
+      { id: 'z', wait: '7d' },
+    ];
+    const run = start({ steps: [sub('p', steps, { optional: true }, { order: 'graph' })] });
+    expect([run.throws('p/a').returns('p/m[0]').status, run.calls.length]).toEqual(['completed', 2]);
+  });
+
+  test('an always sub-plan stops at its own failure', () => {
+    const run = start({ steps: [read('a'), sub('p', [read('x'), write('y')], { run_if: 'always' })] });
+    expect(run.throws('a').throws('p/x').statuses['p/y']).toBe('skipped');
+  });
+
+  test("a sub-plan's output is checked against expect", () => {
+    const run = start({ steps: [sub('p', [], { expect: ['b'] }, { output: { a: 1 } })] });
+    expect(run.send({ type: 'checked', job: run.take('check').job, problem: 'no b' }).report.error.type).toBe(
+      'invalid_output',
+    );
+  });
+
   test('an instance with two failures counts once', () => {
     const run = start({
       steps: [sub('p', [read('a'), read('b')], { for_each: [1], tolerate: 1 }, { order: 'graph' })],
@@ -195,6 +218,12 @@ describe('rollback', () => {
     run.returns('a').decide('b', 'approve').returns('b').throws('c').returns('b');
     expect(run.requests).toMatchObject([{ step_id: 'a', tool: 't.undo', reason: 'policy' }]);
     expect(run.decide('a', 'reject').step('a')).toMatchObject({ status: 'completed', undo: { status: 'rejected' } });
+  });
+
+  test('an approval shows the undo of any kind of step', () => {
+    expect(start({ steps: [{ id: 'a', task: 'Do', approval: true, ...undo() }] }).requests[0].action.undo.tool).toBe(
+      't.write',
+    );
   });
 
   test('it follows an abort, ignores the budget, and ends at a second abort', () => {

@@ -1,5 +1,14 @@
 // Plays events to the engine alone, on a clock of its own, and keeps the commands that follow.
-import { createRun, nextDeadline, reportOf, transition } from '../../src/engine/index.js';
+import {
+  createRun,
+  nextDeadline,
+  reopen,
+  reportOf,
+  restoreEnded,
+  resumeBasis,
+  saveRun,
+  transition,
+} from '../../src/engine/index.js';
 import { checkPlan } from '../../src/plan/index.js';
 import { statusesOf, stepOf } from '../support/steps.js';
 
@@ -10,6 +19,8 @@ export function prepare(plan, { inputs = {}, environment = {}, context = {} } = 
   if (!checked) throw new Error(JSON.stringify(diagnostics));
   const facts = {
     ceilings: { concurrency: 256 },
+    judge: { rules: [], model: false },
+    planner: null,
     notifyOn: [],
     heartbeatTimeoutMs: 10_000,
     searchable: false,
@@ -17,6 +28,11 @@ export function prepare(plan, { inputs = {}, environment = {}, context = {} } = 
     tools: { ...tools, ...environment.tools },
   };
   return { plan: checked, inputs, environment: facts };
+}
+
+function revised(plan, basis, options) {
+  const whole = basis.bound ? { ...basis.source, steps: plan.steps ?? [], output: plan.output ?? null } : plan;
+  return { ...prepare(whole, { ...options, context: { kept: basis.kept } }), done: plan.done === true };
 }
 
 export class Scenario {
@@ -59,6 +75,33 @@ export class Scenario {
     this.ends(id, { kind: 'cut_off', error: { type: 'timeout', message: 'Lost.' }, mayBeAlive });
   signal = (name, payload = {}) => this.send({ type: 'signal', name, payload });
   decide = (step_id, decision, more = {}) => this.signal('decide', { step_id, decision, ...more });
+
+  revise(plan, more = {}) {
+    const { job, basis } = this.signal('revise', { plan, ...more }).take('revise');
+    return this.send({ type: 'revised', job, result: revised(plan, basis, this.options) });
+  }
+
+  /** Answers for the planner: with a plan, or with none. */
+  plans(plan) {
+    const { job, basis, context } = this.take('plan');
+    this.told = context;
+    const planned = plan
+      ? { revised: revised(plan, basis, this.options) }
+      : { gaveUp: { reason: null, diagnostics: [], tools: [] } };
+    return this.send({ type: 'planned', job, planned });
+  }
+
+  /** Resumes through JSON, as a new execution does. A run that is still open counts as terminated. */
+  resume(plan, more = {}) {
+    const run = restoreEnded(JSON.parse(JSON.stringify(saveRun(this.run))));
+    const resume = { execution: 'last', ...more };
+    const basis = resumeBasis(run, resume);
+    this.refusal = reopen(run, resume, revised(plan ?? basis.source, basis, this.options), !plan, this.now);
+    if (this.refusal.length > 0) return this;
+    this.run = run;
+    this.open.clear();
+    return this.send({ type: 'tick' });
+  }
 
   /** Moves the clock, with a tick at each deadline on the way. */
   pass(ms) {

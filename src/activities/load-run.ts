@@ -1,0 +1,35 @@
+import { Context } from '@temporalio/activity';
+import { QueryNotRegisteredError, WorkflowNotFoundError } from '@temporalio/client';
+import { isJsonObject, refusedFailureType, type JsonObject } from '../protocol.js';
+
+const executionId = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** Reads the state of an ended execution of this workflow id, or says why it cannot be resumed. */
+export async function loadRun(execution: string): Promise<object | string> {
+  const { client, info } = Context.current();
+  const { workflowId = '', runId } = info.workflowExecution ?? {};
+  const unknown = `The run has no execution "${execution}" to resume.`;
+  if (!executionId.test(execution) || execution === runId) return unknown;
+  try {
+    const handle = client.workflow.getHandle(workflowId, execution);
+    const { status, startTime, memo } = await handle.describe();
+    if (status.name === 'CONTINUED_AS_NEW' || isRefused(memo)) return 'That execution is not the one that ended last.';
+    const query = `WorkflowId = '${workflowId.replace(/['\\]/g, '\\$&')}' AND StartTime > '${startTime.toISOString()}'`;
+    for await (const later of client.workflow.list({ query })) {
+      // An execution with no memo never got as far as a step. One that is listed as open is a stale row.
+      const ran = later.memo?.run !== undefined && !isRefused(later.memo);
+      if (ran && later.runId !== runId && later.runId !== execution) return 'That execution has been resumed already.';
+    }
+    const state = await handle.query<JsonObject | null>('state');
+    if (state === null) return 'The run ended before its plan was checked. Start it again under another id.';
+    // A resume that was terminated before it had loaded anything stands for the execution that it named.
+    return typeof state.resumes === 'string' ? await loadRun(state.resumes) : state;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError || error instanceof QueryNotRegisteredError) return unknown;
+    throw error;
+  }
+}
+
+function isRefused(memo: Record<string, unknown> | undefined): boolean {
+  return isJsonObject(memo?.run) && memo.run.status === refusedFailureType;
+}

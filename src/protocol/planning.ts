@@ -1,0 +1,73 @@
+import type { Usage } from './calls.js';
+import type { Json, JsonObject } from './json.js';
+import type { Diagnostic, Judgment, StepError } from './report.js';
+
+/** What a planner is told. A planner tool gets it as its arguments. */
+export type FeedbackContext = {
+  reason: 'initial' | 'failure' | 'rolling';
+  plan_id: string;
+  revision: number;
+  /** Text, or an object where the goal has criteria or constraints. */
+  goal: Json;
+  /** Null when the planner is to write a sub-plan. */
+  plan: JsonObject | null;
+  feedback: string | null;
+  /** The most steps that a rolling round may add. */
+  window: number | null;
+  /** The worker fills these in. */
+  tools: JsonObject[];
+  /** The inputs that the plan can read. */
+  context: JsonObject;
+  completed_steps: { id: string; description: string | null; result: Json }[];
+  failed_steps: {
+    id: string;
+    description: string | null;
+    error: { type: string; message: string } | null;
+    attempts: number;
+  }[];
+  rejected_steps: { id: string; description: string | null }[];
+  /** On a repair: what was wrong with the last answer. */
+  diagnostics: Pick<Diagnostic, keyof Diagnostic>[];
+};
+
+/** One try of a planner: what it answered, or why it did not. */
+export type PlannerReply = { usage?: Usage } & ({ answer: Json } | { error: StepError });
+
+/** What a revision is checked against. */
+export interface Basis {
+  /** The current plan. */
+  source: JsonObject;
+  inputs: JsonObject;
+  /** Steps that a revision may read without listing them. */
+  kept: string[];
+  /** Steps that it may not change, by address, with their digests. */
+  locked: [address: string, digest: string][];
+  /** Named plans as the run has read them. */
+  named: Record<string, JsonObject>;
+  /** Its author is a planner or an agent, who changes only `steps` and `output`. */
+  bound: boolean;
+  /** Set when a rolling plan has run out of steps: the most that may be added. The answer may then be `done`. */
+  window: number | null;
+}
+
+/** What a model is asked to judge. */
+export interface JudgeQuestion {
+  /** Null for a criterion of the goal. */
+  step: {
+    id: string;
+    description: string | null;
+    tool: string | null;
+    args: JsonObject;
+    attempts: number;
+    max_retries: number;
+  } | null;
+  goal: Json;
+  criteria: string | null;
+  output: Json;
+  error: StepError | null;
+}
+
+export interface JudgeReply {
+  judgment: Judgment;
+  usage?: Usage;
+}

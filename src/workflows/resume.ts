@@ -1,0 +1,25 @@
+import { reopen, restoreEnded, resumeBasis, type Run, type SavedRun } from '../engine/index.js';
+import type { Json, Refusal, Resume } from '../protocol.js';
+import { persistently } from './activities.js';
+
+function refused(message: string): Refusal {
+  return {
+    diagnostics: [
+      { code: 'resume', severity: 'error', message, path: '', file: null, line: null, column: null, hint: null },
+    ],
+  };
+}
+
+/** Opens an ended run again. Until that has worked nothing can see it, so a refusal leaves the run as it was. */
+export async function resumeRun(resume: Resume, plan: Json | undefined): Promise<Run | Refusal> {
+  const saved = await persistently('Load the run').loadRun(resume.execution);
+  if (typeof saved === 'string') return refused(saved);
+  // It is what the `state` query of this same workflow gave.
+  const run = restoreEnded(saved as SavedRun);
+  const basis = resumeBasis(run, resume);
+  if (typeof basis === 'string') return refused(basis);
+  const revised = await persistently('Check the plan').checkRevision(plan ?? basis.source, basis);
+  if ('diagnostics' in revised) return revised;
+  const diagnostics = reopen(run, resume, revised, plan === undefined, Date.now());
+  return diagnostics.length > 0 ? { diagnostics } : run;
+}
