@@ -54,6 +54,7 @@ export const limits = {
   /** How long a stopping worker lets calls in flight finish. */
   shutdownGraceMs: 60_000,
   plannerRepairs: 3,
+  judgmentMs: 2 * 60_000,
   resultInRequestCharacters: 4 * KiB,
   noticesInFlight: 4,
   eventsInPage: 2000,

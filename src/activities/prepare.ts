@@ -1,27 +1,51 @@
 import * as z from 'zod';
 import type { Prepared } from '../plan/compiled.js';
-import { checkPlan, unknownPlan, zodDiagnostics } from '../plan/index.js';
-import { isJsonObject, type Environment, type Json, type JsonObject, type Refusal } from '../protocol.js';
+import { checkPlan, makeDiagnostic, unknownPlan, zodDiagnostics } from '../plan/index.js';
+import { isJsonObject, type Environment, type Json, type JsonObject, type Refusal, type Resume } from '../protocol.js';
 import type { Site } from './site.js';
 
+const resumeSchema = z.strictObject({
+  execution: z.string().min(1),
+  from: z.string().min(1).optional(),
+  agent: z.boolean().optional(),
+  by: z.string().optional(),
+  reason: z.string().optional(),
+  token: z.string().optional(),
+});
+
 const runInputSchema = z.strictObject(
-  { plan: z.unknown(), inputs: z.custom<JsonObject>(isJsonObject, 'The inputs must be an object.').nullish() },
+  {
+    plan: z.unknown().optional(),
+    resume: resumeSchema.nullish(),
+    inputs: z.custom<JsonObject>(isJsonObject, 'The inputs must be an object.').nullish(),
+  },
   'runPlan takes one object, like {"plan": {"steps": []}, "inputs": {}}.',
 );
 
 /** Checks a plan against this worker's tools, and gathers all that the engine needs to run it. */
-export function preparePlan(site: Site, input: Json): Prepared | Refusal {
+export function preparePlan(site: Site, input: Json): Prepared | Refusal | { resume: Resume } {
   const parsed = runInputSchema.safeParse(input);
   if (!parsed.success) return { diagnostics: zodDiagnostics(parsed.error, input, runInputSchema) };
   const inputs = parsed.data.inputs ?? {};
-  const { plan } = parsed.data;
-  if (typeof plan !== 'string') return prepareValue(site, plan, inputs);
+  const { plan, resume } = parsed.data;
+  if (!resume) return withPlan(site, plan, (value) => prepareValue(site, value, inputs));
+  if (Object.keys(inputs).length === 0) return { resume };
+  const hint = 'Leave them out, or start a new run.';
+  return { diagnostics: [makeDiagnostic('schema', ['inputs'], 'A resumed run keeps its inputs.', hint)] };
+}
 
+/** Text is the name of a plan, whose faults are then placed in its file. */
+export function withPlan<Passed extends { plan: unknown }>(
+  site: Site,
+  plan: unknown,
+  check: (value: unknown) => Passed | Refusal,
+): Passed | Refusal {
+  if (typeof plan !== 'string') return check(plan);
   const { plans } = site.catalog.checkContext;
   const document = plans.read(plan);
   if (!document) return { diagnostics: [unknownPlan(plan, plans)] };
   if (document.value === undefined) return { diagnostics: document.diagnostics };
-  const result = prepareValue(site, document.value, inputs);
+  const result = check(document.value);
   return 'diagnostics' in result ? { diagnostics: document.locate(result.diagnostics) } : result;
 }
 
@@ -30,10 +54,13 @@ function prepareValue(site: Site, plan: unknown, inputs: JsonObject): Prepared |
   return checked ? { plan: checked, environment: environmentOf(site, checked.tools), inputs } : { diagnostics };
 }
 
-function environmentOf({ catalog, searchable }: Site, tools: string[]): Environment {
+export function environmentOf({ catalog, searchable }: Site, tools: string[]): Environment {
+  const { judge, planner } = catalog.config;
   return {
     tools: Object.fromEntries(tools.map((name) => [name, catalog.facts(name)])),
     ceilings: catalog.ceilings,
+    judge: { rules: judge.rules, model: catalog.judge !== null },
+    planner: planner && { timeoutMs: planner.timeoutMs, maxTokens: planner.maxTokens },
     notifyOn: catalog.notifyOn,
     heartbeatTimeoutMs: catalog.config.temporal.heartbeatTimeoutMs,
     searchable,

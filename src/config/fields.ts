@@ -1,7 +1,9 @@
 /** The values that several sections of the config take. */
 import { z } from 'zod';
-import { ExpressionError, type Reference } from '../expression/index.js';
+import { analyseTemplate, ExpressionError, type Reference } from '../expression/index.js';
+import type { Names } from '../plan/check/sites.js';
 import type { Path } from '../plan/path.js';
+import { listOf, nameHint, quote } from '../plan/wording.js';
 
 export const text = z.string().min(1);
 
@@ -12,13 +14,28 @@ export function oneOrMore<Item extends z.ZodType>(
   return z.union([item, z.array(item)]).transform((given) => (Array.isArray(given) ? given : [given]));
 }
 
-/** Reports an expression that cannot be parsed, or that reads a name other than `readable`. */
-export function checkReads(readable: string, references: () => Reference[], path: Path, ctx: z.RefinementCtx): void {
+export function referencesIn(template: string): Reference[] {
+  return analyseTemplate(template).expressions.flatMap(({ references }) => references);
+}
+
+/** Reports an expression that cannot be parsed, or that reads what is not in `readable`. */
+export function checkReads(readable: Names, references: () => Reference[], path: Path, ctx: z.RefinementCtx): void {
   const report = (message: string, hint: string | null): void =>
     ctx.addIssue({ code: 'custom', path: [...path], message, params: { hint }, continue: true });
   try {
-    const other = references().find(({ name }) => name !== readable);
-    if (other) report(`"${other.name}" cannot be read here.`, `Read only "${readable}", and put text in quotes.`);
+    for (const {
+      name,
+      path: [key],
+    } of references()) {
+      const keys = readable.get(name);
+      if (keys === undefined) {
+        const names = listOf([...readable.keys()].map(quote), 'or');
+        return report(`"${name}" cannot be read here.`, `Read only ${names}, and put text in quotes.`);
+      }
+      if (keys && key !== undefined && !keys.includes(String(key))) {
+        return report(`"${name}" has no ${quote(key)}.`, nameHint(String(key), keys) ?? null);
+      }
+    }
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
     report(error.message, error.hint);

@@ -4,6 +4,7 @@ import { type Diagnostic, isJsonObject } from '../protocol.js';
 import { ConfigError } from './error.js';
 import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
 import type { NotifyEntry } from './notify.js';
+import type { JudgeConfig, PlannerConfig } from './planning.js';
 import { type Policy, resolvePolicy } from './policy.js';
 import { addressSchema, type ConfigInput, configSchema, unsupportedSections } from './schema.js';
 
@@ -19,6 +20,8 @@ export interface Config {
   /** The folder of named plans. */
   plans: string | null;
   policy: Policy;
+  planner: PlannerConfig | null;
+  judge: JudgeConfig;
   notify: NotifyEntry[];
   temporal: { address: string | null; namespace: string; taskQueue: string; heartbeatTimeoutMs: number };
 }
@@ -54,7 +57,7 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
   const parsed = configSchema.safeParse(supported);
   if (!parsed.success) return [...refusals, ...zodDiagnostics(parsed.error, supported, configSchema)];
 
-  const { workspace, tools, plans, policy, notify, temporal } = parsed.data;
+  const { workspace, tools, plans, policy, planner, judge, notify, temporal } = parsed.data;
   const config: Config = {
     root,
     file: null,
@@ -62,6 +65,8 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
     tools: tools.map((module) => path.resolve(root, module)),
     plans: plans === null ? null : path.resolve(root, plans),
     policy: resolvePolicy(policy),
+    planner,
+    judge,
     notify,
     temporal: {
       address: addressVariable() ?? temporal.address,

@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { analyseTemplate, type Reference } from '../expression/index.js';
 import { stringsIn } from '../plan/path.js';
 import { jsonObject } from '../plan/schema-fields.js';
 import type { JsonObject, NoticeKind } from '../protocol.js';
-import { checkReads, oneOrMore, text } from './fields.js';
+import { checkReads, oneOrMore, referencesIn, text } from './fields.js';
 
 export interface NotifyEntry {
   on: NoticeKind[];
@@ -13,12 +12,10 @@ export interface NotifyEntry {
 
 const kind = z.enum(['request', 'completed', 'failed']);
 
-function referencesIn(template: string): Reference[] {
-  return analyseTemplate(template).expressions.flatMap(({ references }) => references);
-}
+const names = new Map([['event', null]]);
 
 const args = jsonObject.superRefine((given, ctx) => {
-  for (const [template, path] of stringsIn(given, [])) checkReads('event', () => referencesIn(template), path, ctx);
+  for (const [template, path] of stringsIn(given, [])) checkReads(names, () => referencesIn(template), path, ctx);
 });
 
 export const notifySchema = z.array(

@@ -23,8 +23,10 @@ export interface Policy {
 // Other glob syntax would match no tool, and so deny or gate nothing.
 const glob = z.string().regex(/^[\w.*-]+$/, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
 
+const names = new Map([['args', null]]);
+
 const when = condition.superRefine((given, ctx) => {
-  if (typeof given === 'string') checkReads('args', () => analyseExpression(given).references, [], ctx);
+  if (typeof given === 'string') checkReads(names, () => analyseExpression(given).references, [], ctx);
 });
 
 const entry = z.union([glob, z.strictObject({ tool: glob, when: when.optional() })]);

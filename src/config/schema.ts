@@ -4,6 +4,7 @@ import { limits } from '../limits.js';
 import { durationSchema } from '../plan/index.js';
 import { oneOrMore, text } from './fields.js';
 import { notifySchema } from './notify.js';
+import { judgeSchema, plannerSchema } from './planning.js';
 import { policySchema } from './policy.js';
 
 export const addressSchema = z
@@ -30,6 +31,8 @@ export const configSchema = z.strictObject({
   tools: oneOrMore(text).default([]),
   plans: text.nullable().default(null),
   policy: policySchema.prefault({}),
+  planner: plannerSchema.nullable().default(null),
+  judge: judgeSchema.prefault({}),
   notify: notifySchema.default([]),
   temporal: temporal.prefault({}),
 });
@@ -37,13 +40,4 @@ export const configSchema = z.strictObject({
 export type ConfigInput = z.input<typeof configSchema>;
 
 /** Reserved names. An operator who wrote one must hear that nothing would read it. */
-export const unsupportedSections: readonly string[] = [
-  'mcp',
-  'models',
-  'planner',
-  'judge',
-  'secrets',
-  'github',
-  'http',
-  'storage',
-];
+export const unsupportedSections: readonly string[] = ['mcp', 'models', 'secrets', 'github', 'http', 'storage'];

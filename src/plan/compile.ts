@@ -55,7 +55,7 @@ function settingsOf({ budget = {}, judge, rolling, ...plan }: Plan): Settings {
   };
 }
 
-function rulesOf(judge: Plan['judge']): Rule[] {
+export function rulesOf(judge: Plan['judge']): Rule[] {
   return (judge?.rules ?? []).map(({ id, when, action, feedback, priority = 0 }, index) =>
     defined({ id: id ?? `rule-${String(index + 1)}`, when: String(when), action, feedback, priority }),
   );

@@ -58,7 +58,7 @@ function isAllowed(name: string, path: Path, { denies }: Catalog, findings: Find
   return false;
 }
 
-function findTool(name: string, path: Path, catalog: Catalog, findings: Findings): ToolSignature | undefined {
+export function findTool(name: string, path: Path, catalog: Catalog, findings: Findings): ToolSignature | undefined {
   const { tools } = catalog;
   if (tools && !tools.has(name)) {
     const hint = [didYouMean(name, tools.keys()), '`dplan tools` lists them all.'].filter(Boolean).join(' ');

@@ -23,7 +23,12 @@ export interface PlanFile {
 }
 
 /** Gives only diagnostics if the value cannot be taken for a plan at all. */
-export function checkFile(value: unknown, catalog: Catalog, inputs?: JsonObject): PlanFile | Diagnostic[] {
+export function checkFile(
+  value: unknown,
+  catalog: Catalog,
+  inputs?: JsonObject,
+  kept?: readonly string[],
+): PlanFile | Diagnostic[] {
   let written: Json;
   try {
     written = boundedJson(value ?? null);
@@ -40,7 +45,7 @@ export function checkFile(value: unknown, catalog: Catalog, inputs?: JsonObject)
   const findings = new Findings();
   if (inputs) checkInputs(root, inputs, findings);
   for (const plan of plansIn(root)) {
-    checkNames(plan, findings);
+    checkNames(plan, findings, plan === root ? kept : []);
     for (const step of plan.steps) checkCalls(step, catalog, findings);
   }
 

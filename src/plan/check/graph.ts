@@ -9,10 +9,12 @@ export class Graph {
   private readonly steps = new Map<string, StepOutline>();
   /** A step without an id may be the one that another names. */
   private readonly hasNameless: boolean;
+  private known?: ReadonlySet<string>;
 
   constructor(
     plan: PlanOutline,
     private readonly findings: Findings,
+    private readonly kept: ReadonlySet<string>,
   ) {
     this.hasNameless = plan.steps.some(({ id }) => id === '');
     for (const step of plan.steps.filter(({ id }) => id !== '')) {
@@ -28,8 +30,9 @@ export class Graph {
   refer(id: string, path: Path, reader?: StepOutline): void {
     if (reader?.needs.has(id)) return;
     reader?.needs.set(id, path);
-    if (this.steps.has(id) || this.hasNameless) return;
-    this.findings.add('unknown_step', path, `No step is named ${quote(id)}.`, this.findings.hint(id, this.steps));
+    if (this.steps.has(id) || this.kept.has(id) || this.hasNameless) return;
+    this.known ??= new Set([...this.steps.keys(), ...this.kept]);
+    this.findings.add('unknown_step', path, `No step is named ${quote(id)}.`, this.findings.hint(id, this.known));
   }
 
   checkCycles(): void {

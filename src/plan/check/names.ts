@@ -34,8 +34,8 @@ function declaredInputs({ fields, damaged }: PlanOutline): ReadonlySet<string> |
   return damaged && !fields.inputs ? null : new Set(Object.keys(fields.inputs ?? {}));
 }
 
-export function checkNames(plan: PlanOutline, findings: Findings): void {
-  const scope = { graph: new Graph(plan, findings), inputs: declaredInputs(plan), findings };
+export function checkNames(plan: PlanOutline, findings: Findings, kept: readonly string[] = []): void {
+  const scope = { graph: new Graph(plan, findings, new Set(kept)), inputs: declaredInputs(plan), findings };
   for (const step of plan.steps) {
     for (const [index, id] of [step.fields.needs ?? []].flat().entries()) {
       scope.graph.refer(String(id), [...step.path, 'needs', index], step);

@@ -10,6 +10,8 @@ export interface CheckContext extends Catalog {
   inputs?: JsonObject;
   /** Without it, named sub-plans are neither checked nor compiled. */
   plans?: NamedPlans;
+  /** The ids of top-level steps that exist without being listed. */
+  kept?: readonly string[];
 }
 
 export interface CheckResult {
@@ -20,7 +22,7 @@ export interface CheckResult {
 
 /** Reports every fault of a plan and of those that it names, and compiles one that has none. */
 export function checkPlan(value: unknown, context: CheckContext): CheckResult {
-  const main = checkFile(value, context, context.inputs);
+  const main = checkFile(value, context, context.inputs, context.kept);
   if (Array.isArray(main)) return { diagnostics: main, checked: null };
   const included = context.plans && checkIncludes(main, context.plans, context);
   const diagnostics = [...main.diagnostics(), ...(included?.diagnostics ?? [])];

@@ -25,6 +25,12 @@ const planNames = including(new Map([['run', ['id', 'started_at']]]), 'inputs', 
 const stepNames: Names = new Map([...planNames, ['step', ['idempotency_key']]]);
 const instanceNames = including(stepNames, 'item', 'index');
 
+/** What every rule may read, wherever it is written. */
+export const ruleNames: Names = including(
+  new Map([['step', ['id', 'description', 'attempts', 'max_retries', 'idempotency_key']]]),
+  ...['output', 'success', 'error', 'error_type', 'goal', 'inputs'],
+);
+
 function* templates(value: unknown, path: Path, names: Names, afterCall?: boolean): Generator<Site> {
   for (const [text, at] of stringsIn(value, path)) {
     if (hasExpression(text)) yield { text, path: at, form: 'template', names, afterCall };
@@ -37,8 +43,7 @@ function* expression(text: unknown, path: Path, names: Names, afterCall?: boolea
 
 function* ruleSites(judge: Plan['judge'], path: Path, outer: Names): Generator<Site> {
   for (const [index, rule] of (judge?.rules ?? []).entries()) {
-    const names = new Map(including(outer, 'output', 'success', 'error', 'error_type', 'goal'));
-    names.set('step', ['id', 'description', 'attempts', 'max_retries', 'idempotency_key']);
+    const names = new Map([...outer, ...ruleNames]);
     yield* expression(rule.when, [...path, 'judge', 'rules', index, 'when'], names, true);
     yield* templates(rule.feedback, [...path, 'judge', 'rules', index, 'feedback'], names, true);
   }

@@ -1,0 +1,33 @@
+import { thrownError } from '../catalog/call-error.js';
+import { limits } from '../limits.js';
+import type { JudgeQuestion, JudgeReply, Judgment } from '../protocol.js';
+import { askRuntime } from './planner.js';
+import type { Site } from './site.js';
+
+/** Where no judgment can be had or trusted, a person is asked. */
+export async function askJudge({ catalog }: Site, question: JudgeQuestion): Promise<JudgeReply> {
+  if (!catalog.judge) {
+    return escalation(
+      'No rule matched, and the config has no model to judge with. Add a rule to "judge.rules" that decides this case.',
+    );
+  }
+  try {
+    const reply = await catalog.judge(question, askRuntime(limits.judgmentMs));
+    return { ...reply, judgment: heldTo(catalog.config.judge.minConfidence, reply.judgment) };
+  } catch (thrown) {
+    return escalation(`The judge gave no judgment: ${thrownError(thrown).message}`);
+  }
+}
+
+function escalation(reasoning: string): JudgeReply {
+  return {
+    judgment: { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: false },
+  };
+}
+
+function heldTo(least: number, judgment: Judgment): Judgment {
+  const { action, confidence, reasoning } = judgment;
+  if (action === 'escalate' || (confidence >= least && confidence <= 1)) return judgment;
+  const doubt = `The judge said "${action}" with a confidence of ${confidence}, and it must be from ${least} to 1.`;
+  return { ...judgment, action: 'escalate', reasoning: `${doubt} ${reasoning}` };
+}

@@ -1,0 +1,134 @@
+/** Makes a whole plan of an answer, and holds it to what the run has done. */
+import { type Basis, type Diagnostic, isJsonObject, type JsonObject, own } from '../protocol.js';
+import type { NamedPlans } from './check/includes.js';
+import type { CheckContext, CheckResult } from './check/plan.js';
+import type { CheckedPlan, CompiledPlan } from './compiled.js';
+import { makeDiagnostic } from './diagnostic.js';
+import { parsePath, type Path } from './path.js';
+import { readDocument } from './read/document.js';
+import { checkPlan } from './unbuilt.js';
+import { describeValue, quote } from './wording.js';
+
+type Context = CheckContext & { plans: NamedPlans };
+
+export function saysDone(answer: unknown): answer is JsonObject {
+  return isJsonObject(answer) && answer.done === true;
+}
+
+export function checkAnswer(answer: unknown, basis: Basis, given: Context): CheckResult {
+  const context = { ...given, inputs: basis.inputs, kept: basis.kept, plans: pinned(basis.named, given.plans) };
+  if (saysDone(answer)) return checkDone(answer, basis, context);
+  const result = basis.bound ? checkBound(answer, basis, context) : checkPlan(wholePlan(answer, basis), context);
+  if (!result.checked) return result;
+  const faults = [...changedSteps(result.checked, basis), ...windowFaults(result.checked.root, basis)];
+  return faults.length > 0 ? refused(...faults) : result;
+}
+
+function refused(...diagnostics: Diagnostic[]): CheckResult {
+  return { diagnostics, checked: null };
+}
+
+/** An edit of a named plan's file never changes a run that has read it. */
+function pinned(named: Basis['named'], plans: NamedPlans): NamedPlans {
+  return {
+    advice: plans.advice,
+    names: () => [...new Set([...Object.keys(named), ...plans.names()])],
+    read(name) {
+      const value = own(named, name);
+      if (value === undefined) return plans.read(name);
+      return {
+        value,
+        file: name,
+        text: '',
+        diagnostics: [],
+        locate: (all) => all.map((one) => ({ ...one, file: name })),
+      };
+    },
+  };
+}
+
+function wanted({ window }: Basis): string {
+  const steps = 'Answer {"steps": [{"id": "a", "tool": "NAME", "args": {}}]}';
+  return window === null ? `${steps}.` : `${steps}, or {"done": true, "output": …} if the goal is met.`;
+}
+
+function wholePlan(answer: unknown, { source }: Basis): unknown {
+  if (!isJsonObject(answer)) return answer;
+  const declared = answer.inputs ?? {};
+  const inputs =
+    isJsonObject(source.inputs) && isJsonObject(declared) ? { ...source.inputs, ...declared } : answer.inputs;
+  return { ...answer, id: source.id, inputs };
+}
+
+function checkBound(answer: unknown, basis: Basis, context: Context): CheckResult {
+  if (Array.isArray(answer)) return checkOver(basis.source, { steps: answer }, context);
+  if (isJsonObject(answer) && answer.steps !== undefined) return checkOver(basis.source, answer, context);
+  const unreadable = typeof answer === 'string' ? readDocument(answer, null).diagnostics : [];
+  const found = isJsonObject(answer) ? 'has no "steps"' : `is ${describeValue(answer)}`;
+  return refused(makeDiagnostic('schema', [], `The answer is not a plan: it ${found}.`, wanted(basis)), ...unreadable);
+}
+
+function checkDone({ steps, output }: JsonObject, basis: Basis, context: Context): CheckResult {
+  if (basis.window === null) {
+    const message = '"done" is only for a rolling plan that has run out of steps. This run needs a plan.';
+    return refused(makeDiagnostic('schema', ['done'], message, wanted(basis)));
+  }
+  const kept = new Set<unknown>(basis.kept);
+  if (Array.isArray(steps) && steps.some((step) => !isJsonObject(step) || !kept.has(step.id))) {
+    const hint = 'Leave "done" out until these steps have run.';
+    return refused(makeDiagnostic('schema', ['done'], 'The answer says "done" and also adds steps.', hint));
+  }
+  return checkOver(basis.source, { steps: [], output }, context);
+}
+
+/** With no new output the old one stays, unless it reads a step that is gone. */
+function checkOver(
+  source: JsonObject,
+  { steps, output }: { steps?: unknown; output?: unknown },
+  context: Context,
+): CheckResult {
+  const plan = { ...source, steps, output };
+  if (output !== undefined) return checkPlan(plan, context);
+  const result = checkPlan({ ...plan, output: source.output }, context);
+  const stale = result.diagnostics.some(({ path, file }) => file === null && parsePath(path)[0] === 'output');
+  return stale ? checkPlan(plan, context) : result;
+}
+
+function changedSteps({ root, named }: CheckedPlan, basis: Basis): Diagnostic[] {
+  const locked = new Map(basis.locked);
+  const parents = new Set(
+    basis.locked.flatMap(([address]) => [...address.matchAll(/\//g)].map(({ index }) => address.slice(0, index))),
+  );
+  const hint = 'Leave the step out or list it as it was, and put new work under a new id.';
+
+  /** A named plan's steps are not in the answer, so their faults stand at `namedAt`, where it is named. */
+  function within(plan: CompiledPlan, prefix: string, base: Path, namedAt?: Path): Diagnostic[] {
+    return plan.steps.flatMap(({ id, digest, action }, index) => {
+      const address = prefix + id;
+      const path = [...base, 'steps', index];
+      if ((locked.get(address) ?? digest) !== digest) {
+        const message = `${quote(address)} has completed, or has a call in flight or in doubt, and cannot be changed.`;
+        return [makeDiagnostic('changed_step', namedAt ?? path, message, hint)];
+      }
+      if (!parents.has(address)) return [];
+      const inner = [...path, 'plan'];
+      if ('inline' in action) return within(action.inline, `${address}/`, inner, namedAt);
+      const included = 'name' in action && own(named, action.name);
+      return included ? within(included.plan, `${address}/`, inner, namedAt ?? inner) : [];
+    });
+  }
+
+  return within(root, '', []);
+}
+
+function windowFaults({ steps }: CompiledPlan, basis: Basis): Diagnostic[] {
+  const { bound, window } = basis;
+  if (!bound || window === null) return [];
+  const kept = new Set(basis.kept);
+  const added = steps.filter(({ id }) => !kept.has(id)).length;
+  if (added === 0)
+    return [makeDiagnostic('schema', ['steps'], 'The answer adds no step with a new id.', wanted(basis))];
+  if (added <= window) return [];
+  const message = `The answer adds ${added} steps, and a round may add at most ${window}.`;
+  return [makeDiagnostic('limit', ['steps'], message, 'Leave the rest for the next round.')];
+}
