@@ -64,6 +64,14 @@ export const limits = {
   /** The most calls in flight that a plan may ask for, unless the policy says otherwise. */
   defaultConcurrencyCeiling: 256,
   notify: { attempts: 3, callMs: 10_000, delayMs: 250, longestDelayMs: 5000, messageCharacters: 500 },
+  storage: {
+    /** A request to S3 may take this long, and longer by its size. No retry starts after `patienceMs`. */
+    requestMs: 3000,
+    slowestBytesPerMs: KiB,
+    patienceMs: 5000,
+    attempts: 5,
+    retryMs: 100,
+  },
   client: {
     /** How long Temporal or a worker may be away. With `callMs`, each must leave time to say so within 15 s. */
     patienceMs: 4000,

@@ -7,6 +7,7 @@ import type { NotifyEntry } from './notify.js';
 import type { JudgeConfig, PlannerConfig } from './planning.js';
 import { type Policy, resolvePolicy } from './policy.js';
 import { addressSchema, type ConfigInput, configSchema, unsupportedSections } from './schema.js';
+import { resolveStorage, type StorageConfig } from './storage.js';
 
 export { ConfigError, type ConfigInput, configSchema };
 
@@ -23,6 +24,7 @@ export interface Config {
   planner: PlannerConfig | null;
   judge: JudgeConfig;
   notify: NotifyEntry[];
+  storage: StorageConfig;
   temporal: { address: string | null; namespace: string; taskQueue: string; heartbeatTimeoutMs: number };
 }
 
@@ -68,6 +70,7 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
     planner,
     judge,
     notify,
+    storage: resolveStorage(parsed.data.storage, root),
     temporal: {
       address: addressVariable() ?? temporal.address,
       namespace: variable('TEMPORAL_NAMESPACE') ?? temporal.namespace,

@@ -6,6 +6,7 @@ import { oneOrMore, text } from './fields.js';
 import { notifySchema } from './notify.js';
 import { judgeSchema, plannerSchema } from './planning.js';
 import { policySchema } from './policy.js';
+import { storageSchema } from './storage.js';
 
 export const addressSchema = z
   .string()
@@ -35,6 +36,7 @@ export const configSchema = z.strictObject({
   judge: judgeSchema.prefault({}),
   notify: notifySchema.default([]),
   temporal: temporal.prefault({}),
+  storage: storageSchema.prefault({}),
 });
 
 export type ConfigInput = z.input<typeof configSchema>;

@@ -1,0 +1,164 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { StorageError } from './error.js';
+import { idPath, pathOf } from './layout.js';
+import type { Store } from './store.js';
+
+function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+/** Resolves to `fallback` if the work fails with one of `codes`. */
+async function unless<T, Fallback>(codes: string[], fallback: Fallback, work: Promise<T>): Promise<T | Fallback> {
+  try {
+    return await work;
+  } catch (error) {
+    if (hasCode(error, ...codes)) return fallback;
+    throw error;
+  }
+}
+
+async function withFile<T>(file: string, flags: string, work: (handle: fs.FileHandle) => Promise<T>): Promise<T> {
+  const handle = await fs.open(file, flags);
+  try {
+    return await work(handle);
+  } finally {
+    await handle.close();
+  }
+}
+
+function writeNew(file: string, data: Uint8Array, durable: boolean): Promise<void> {
+  return withFile(file, 'wx', async (handle) => {
+    await handle.writeFile(data);
+    if (durable) await handle.sync();
+  });
+}
+
+/** Windows and some network file systems cannot sync a folder. */
+async function syncFolder(folder: string): Promise<void> {
+  const syncing = withFile(folder, 'r', (handle) => handle.sync());
+  await unless(['EINVAL', 'EISDIR', 'EPERM', 'ENOTSUP'], null, syncing);
+}
+
+/** Gives a finished draft its name, unless the name is taken. */
+async function claimName(draft: string, file: string, data: Uint8Array): Promise<boolean> {
+  try {
+    await fs.link(draft, file);
+    return true;
+  } catch (error) {
+    // NFS reports a link that it made as taken, when its first reply was lost.
+    if (hasCode(error, 'EEXIST')) return (await fs.stat(draft)).nlink > 1;
+    if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS')) throw error;
+    // Without links the claim is still exclusive, but a reader may see it half-written.
+    return (await unless(['EEXIST'], false, writeNew(file, data, true))) !== false;
+  }
+}
+
+/** A store in a folder. Nothing about the folder is taken on trust, as it may be emptied or replaced at any time. */
+export class FileStore implements Store {
+  private known: { id: string; stamp: string } | null = null;
+
+  /** `name` is the folder. If it lies in `unversioned`, the store has git ignore that folder. */
+  constructor(
+    readonly name: string,
+    private readonly unversioned: string,
+  ) {}
+
+  async id(): Promise<string> {
+    const file = path.join(this.name, idPath);
+    const stat = await this.explaining('read', unless(['ENOENT'], null, fs.stat(file, { bigint: true })));
+    if (stat === null) {
+      await this.explaining('written', this.createFile(file, Buffer.from(randomUUID())));
+      return this.readId(file);
+    }
+    const stamp = [stat.dev, stat.ino, stat.ctimeNs, stat.size].join();
+    if (this.known?.stamp !== stamp) this.known = { id: await this.readId(file), stamp };
+    return this.known.id;
+  }
+
+  get(key: string): ReturnType<Store['get']> {
+    const reading = withFile(this.fileOf(key), 'r', async (handle) => {
+      const [data, { mtimeMs }] = await Promise.all([handle.readFile(), handle.stat()]);
+      return { data, ageMs: Math.max(0, Date.now() - mtimeMs) };
+    });
+    return this.explaining('read', unless(['ENOENT'], null, reading));
+  }
+
+  put(key: string, data: Uint8Array, { durable = true }: { durable?: boolean } = {}): Promise<void> {
+    return this.explaining('written', this.replaceFile(this.fileOf(key), data, durable));
+  }
+
+  create(key: string, data: Uint8Array): Promise<boolean> {
+    return this.explaining('written', this.createFile(this.fileOf(key), data));
+  }
+
+  private fileOf(key: string): string {
+    return path.join(this.name, pathOf(key));
+  }
+
+  private async readId(file: string): Promise<string> {
+    const id = (await this.explaining('read', fs.readFile(file, 'utf8'))).trim();
+    if (id === '') throw new StorageError(this.name, `has an empty ${idPath}`, 'Restore that file, or delete it.');
+    return id;
+  }
+
+  private async replaceFile(file: string, data: Uint8Array, durable: boolean): Promise<void> {
+    const draft = `${file}.${randomUUID()}.tmp`;
+    try {
+      await this.writeDraft(draft, data, durable);
+      await fs.rename(draft, file);
+    } catch (error) {
+      await discard(draft);
+      throw error;
+    }
+    if (durable) await syncFolder(path.dirname(file));
+  }
+
+  private async createFile(file: string, data: Uint8Array): Promise<boolean> {
+    const draft = `${file}.${randomUUID()}.tmp`;
+    let won: boolean;
+    try {
+      await this.writeDraft(draft, data, true);
+      won = await claimName(draft, file, data);
+    } finally {
+      await discard(draft);
+    }
+    if (won) await syncFolder(path.dirname(file));
+    return won;
+  }
+
+  private async writeDraft(draft: string, data: Uint8Array, durable: boolean): Promise<void> {
+    if ((await unless(['ENOENT'], false, writeNew(draft, data, durable))) !== false) return;
+    await this.makeFolder(path.dirname(draft));
+    await writeNew(draft, data, durable);
+  }
+
+  private async makeFolder(folder: string): Promise<void> {
+    if (folder.startsWith(this.unversioned + path.sep)) {
+      await fs.mkdir(this.unversioned, { recursive: true, mode: 0o700 });
+      await unless(['EEXIST'], null, fs.writeFile(path.join(this.unversioned, '.gitignore'), '*\n', { flag: 'wx' }));
+    }
+    // A folder outlasts a power cut only once its parent is synced.
+    const first = (await fs.mkdir(folder, { recursive: true })) ?? folder;
+    for (let made = folder; made.length >= first.length; made = path.dirname(made))
+      await syncFolder(path.dirname(made));
+  }
+
+  private async explaining<T>(action: 'read' | 'written', work: Promise<T>): Promise<T> {
+    try {
+      return await work;
+    } catch (cause) {
+      const fix = hasCode(cause, 'ENOSPC', 'EDQUOT')
+        ? 'Free some space on its disk.'
+        : 'Make it a folder that this user can read and write, or set storage.dir.';
+      const reason = cause instanceof Error ? cause.message.replace(/, \w+ '.*$/s, '') : String(cause);
+      throw new StorageError(this.name, `cannot be ${action} (${reason})`, fix, { cause });
+    }
+  }
+}
+
+/** A draft that stays behind does no harm, and must not hide how the write went. */
+async function discard(draft: string): Promise<void> {
+  await fs.unlink(draft).catch(() => null);
+}

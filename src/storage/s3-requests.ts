@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { S3Config } from '../config/storage.js';
+import { limits } from '../limits.js';
+import { StorageError } from './error.js';
+
+export interface S3Request {
+  method: 'GET' | 'PUT';
+  path: string;
+  headers?: Record<string, string>;
+  body?: Uint8Array;
+}
+
+export interface S3Reply {
+  status: number;
+  headers: Headers;
+  body: Buffer;
+  /** S3's name for what went wrong, such as NoSuchKey. */
+  code: string | null;
+}
+
+/** 409 says that a conditional write overlapped another, and that neither need have won. */
+const passingStatuses = [408, 409, 429, 500, 502, 503, 504];
+
+function variable(name: string): string | undefined {
+  const value = process.env[name];
+  return value === '' ? undefined : value;
+}
+
+function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return (error.cause === undefined ? '' : reasonOf(error.cause)) || error.message;
+}
+
+function fixFor({ status, code }: S3Reply): string {
+  if (code === 'NoSuchBucket') return 'Create the bucket, or correct storage.s3.bucket.';
+  if (status === 401 || status === 403) {
+    return 'Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and that they may get, put and list in the bucket.';
+  }
+  if (status === 501) return 'Use a server that supports conditional writes (If-None-Match).';
+  return status < 500 ? 'Check storage.s3.endpoint and storage.s3.region.' : "The server's log may say why.";
+}
+
+/** Signed requests to one bucket, each with a deadline and retries. */
+export class Bucket {
+  readonly name: string;
+  private readonly url: string;
+  private readonly region: string;
+
+  constructor({ bucket, endpoint, region, prefix = '' }: S3Config) {
+    this.region = region ?? variable('AWS_REGION') ?? variable('AWS_DEFAULT_REGION') ?? 'us-east-1';
+    const server = (endpoint ?? `https://s3.${this.region}.amazonaws.com`).replace(/\/+$/, '');
+    const place = `${bucket}/${prefix}`.replace(/\/$/, '');
+    this.url = `${server}/${place}`;
+    this.name = `s3://${place} at ${server}`;
+  }
+
+  /** The request may arrive more than once. Throws unless the reply is a success, a missing key or a failed condition. */
+  async send(request: S3Request): Promise<S3Reply> {
+    const { attempts, patienceMs, retryMs } = limits.storage;
+    const action = request.method === 'GET' ? 'read' : 'written';
+    const startedAt = Date.now();
+    for (let attempt = 1; ; attempt++) {
+      const signed = await this.sign(request);
+      const isLast = (): boolean => attempt >= attempts || Date.now() - startedAt >= patienceMs;
+      const reply = await exchange(signed, request).catch((cause: unknown) => {
+        if (!isLast()) return null;
+        const fix = 'Check that the server is running, and that storage.s3.endpoint names it.';
+        throw new StorageError(this.name, `cannot be ${action} (${reasonOf(cause)})`, fix, { cause });
+      });
+      if (reply !== null) {
+        const { status, code } = reply;
+        if (status === 200 || status === 412 || (code === 'NoSuchKey' && request.method === 'GET')) return reply;
+        if (!passingStatuses.includes(status) || isLast()) {
+          const reason = `HTTP ${status} ${code ?? ''}`.trim();
+          throw new StorageError(this.name, `cannot be ${action} (${reason})`, fixFor(reply));
+        }
+      }
+      await sleep(retryMs * 2 ** (attempt - 1) * (0.5 + Math.random()));
+    }
+  }
+
+  private async sign({ method, path, headers }: S3Request): Promise<{ url: URL; headers: Headers }> {
+    const accessKeyId = variable('AWS_ACCESS_KEY_ID');
+    const secretAccessKey = variable('AWS_SECRET_ACCESS_KEY');
+    if (accessKeyId === undefined || secretAccessKey === undefined) {
+      throw new StorageError(this.name, 'has no credentials', 'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.');
+    }
+    const { AwsV4Signer } = await import('aws4fetch');
+    const credentials = { accessKeyId, secretAccessKey, sessionToken: variable('AWS_SESSION_TOKEN') };
+    const target = { url: `${this.url}/${path}`, service: 's3', region: this.region };
+    return new AwsV4Signer({ method, headers, ...target, ...credentials }).sign();
+  }
+}
+
+/** One request and its reply. The deadline grows with the bytes that travel. */
+async function exchange(signed: { url: URL; headers: Headers }, { method, body }: S3Request): Promise<S3Reply> {
+  const deadline = new AbortController();
+  const allow = (bytes: number): NodeJS.Timeout =>
+    setTimeout(
+      () => deadline.abort(new Error('no answer in time')),
+      limits.storage.requestMs + bytes / limits.storage.slowestBytesPerMs,
+    );
+  let timer = allow(body?.length ?? 0);
+  try {
+    const { signal } = deadline;
+    const response = await fetch(signed.url, { method, headers: signed.headers, body, signal, redirect: 'manual' });
+    const { status, headers } = response;
+    clearTimeout(timer);
+    timer = allow(Number(headers.get('content-length') ?? limits.outputBytes));
+    const bytes = Buffer.from(await response.arrayBuffer());
+    const code = response.ok ? null : (/<Code>(\w+)<\/Code>/.exec(bytes.toString())?.[1] ?? null);
+    return { status, headers, body: bytes, code };
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import type { S3Config } from '../config/storage.js';
+import { StorageError } from './error.js';
+import { idPath, pathOf } from './layout.js';
+import { Bucket, type S3Reply } from './s3-requests.js';
+import type { Store } from './store.js';
+
+const probePath = 'store.probe';
+const writerHeader = 'x-amz-meta-writer';
+const ifAbsent = { 'if-none-match': '*' };
+
+/** A store in a bucket. S3 has no write that is not durable. */
+export class S3Store implements Store {
+  readonly name: string;
+  private readonly bucket: Bucket;
+  private proof: Promise<void> | null = null;
+
+  constructor(config: S3Config) {
+    this.bucket = new Bucket(config);
+    this.name = this.bucket.name;
+  }
+
+  /** Read each time, since a bucket that was emptied must not pass for the old store. */
+  async id(): Promise<string> {
+    let stored = await this.read(idPath);
+    if (stored === null) {
+      await this.createObject(idPath, Buffer.from(randomUUID()));
+      stored = await this.read(idPath);
+    }
+    if (stored === null) throw new StorageError(this.name, `lost ${idPath} at once`, 'Check what deletes its objects.');
+    return stored.body.toString().trim();
+  }
+
+  async get(key: string): ReturnType<Store['get']> {
+    const reply = await this.read(pathOf(key));
+    if (reply === null) return null;
+    const timeOf = (header: string): number => Date.parse(reply.headers.get(header) ?? '') || Date.now();
+    return { data: reply.body, ageMs: Math.max(0, timeOf('date') - timeOf('last-modified')) };
+  }
+
+  async put(key: string, data: Uint8Array): Promise<void> {
+    await this.bucket.send({ method: 'PUT', path: pathOf(key), body: data });
+  }
+
+  create(key: string, data: Uint8Array): Promise<boolean> {
+    return this.createObject(pathOf(key), data);
+  }
+
+  private async read(path: string): Promise<S3Reply | null> {
+    const reply = await this.bucket.send({ method: 'GET', path });
+    return reply.status === 200 ? reply : null;
+  }
+
+  private async createObject(path: string, body: Uint8Array): Promise<boolean> {
+    this.proof ??= this.proveExclusive().catch((error: unknown) => {
+      this.proof = null;
+      throw error;
+    });
+    await this.proof;
+    const writer = randomUUID();
+    const headers = { ...ifAbsent, [writerHeader]: writer };
+    if ((await this.bucket.send({ method: 'PUT', path, headers, body })).status === 200) return true;
+    // A request whose reply was lost is sent again, and then loses to itself.
+    return (await this.read(path))?.headers.get(writerHeader) === writer;
+  }
+
+  /** Some servers ignore the condition, and would let every caller win. The first write may find the probe absent. */
+  private async proveExclusive(): Promise<void> {
+    const isRefused = async (): Promise<boolean> =>
+      (await this.bucket.send({ method: 'PUT', path: probePath, headers: ifAbsent, body: Buffer.from('probe') }))
+        .status === 412;
+    if ((await isRefused()) || (await isRefused())) return;
+    throw new StorageError(
+      this.name,
+      'ignores If-None-Match, so a write step could run twice',
+      'Use a server that supports conditional writes, or storage.dir.',
+    );
+  }
+}
