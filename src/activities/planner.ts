@@ -9,7 +9,9 @@ export function askRuntime(timeoutMs: number): AskRuntime {
   const { cancellationSignal, log, info } = Context.current();
   return {
     signal: cancellationSignal,
-    log: (message, fields) => log.info(message, fields),
+    log(message, fields) {
+      log.info(message, fields);
+    },
     timeoutMs,
     key: `${info.workflowExecution?.runId ?? ''}-${info.activityId}`,
   };

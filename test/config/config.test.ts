@@ -15,6 +15,8 @@ describe('finding the config', () => {
       workspace: root,
       tools: [],
       policy: { allow: ['*'], deny: [], approve: [], trust: [], ceilings: { concurrency: 256 } },
+      planner: null,
+      judge: { rules: [], minConfidence: 0.7 },
       notify: [],
       temporal: { address: null, namespace: 'default', taskQueue: 'dplan', heartbeatTimeoutMs: 10_000 },
     });

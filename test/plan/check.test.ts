@@ -166,6 +166,6 @@ it('gives a plan or diagnostics, whatever the fields hold', () => {
 });
 
 it('refuses a field that the engine does not run', () => {
-  const { diagnostics, checked } = checkRunnable({ steps: [{ id: 'a', llm: { prompt: 'p' } }] });
+  const { diagnostics, checked } = checkRunnable({ steps: [{ id: 'a', llm: { prompt: 'p' } }] }, {});
   expect([checked, diagnostics]).toMatchObject([null, [{ code: 'schema', path: 'steps[0].llm' }]]);
 });
