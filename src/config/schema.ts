@@ -42,4 +42,4 @@ export const configSchema = z.strictObject({
 export type ConfigInput = z.input<typeof configSchema>;
 
 /** Reserved names. An operator who wrote one must hear that nothing would read it. */
-export const unsupportedSections: readonly string[] = ['mcp', 'models', 'secrets', 'github', 'http', 'storage'];
+export const unsupportedSections: readonly string[] = ['mcp', 'models', 'secrets', 'github', 'http'];
