@@ -53,6 +53,27 @@ export const limits = {
   summaryCharacters: 160,
   /** How long a stopping worker lets calls in flight finish. */
   shutdownGraceMs: 60_000,
+  /** Larger payloads go to the store, and the history holds a reference. */
+  inlinePayloadBytes: 256 * KiB,
+  markerRefreshMs: 1000,
+  markerPollMs: 250,
+  /** A marker is stale after this or the heartbeat timeout, whichever is longer. S3 tells time in whole seconds. */
+  markerStaleMs: 4000,
+  /** How long a write waits before it tries a store that could not be written. */
+  storeRetryMs: 2000,
+  reconcileAttempts: 3,
+  batchBytes: 4 * MiB,
+  batchYieldMs: 100,
+  /** When a run continues as new. Temporal ends a history at 51,200 events, 50 MiB or 10,000 signals. */
+  history: {
+    mostEvents: 30_000,
+    mostBytes: 30 * MiB,
+    usualEvents: 8000,
+    eventsPerStep: 0.25,
+    bytesPerStep: 400,
+    drainMs: 3000,
+    retryAfterEvents: 4000,
+  },
   plannerRepairs: 3,
   judgmentMs: 2 * 60_000,
   resultInRequestCharacters: 4 * KiB,
@@ -65,6 +86,13 @@ export const limits = {
   defaultConcurrencyCeiling: 256,
   notify: { attempts: 3, callMs: 10_000, delayMs: 250, longestDelayMs: 5000, messageCharacters: 500 },
   storage: {
+    /** A payload of this size or more goes to the store. */
+    inlineBytes: 256 * KiB,
+    /** How often a client asks whether the store holds up a run, and how long it bears with that. */
+    stallCheckMs: 1000,
+    stallGraceMs: 2000,
+    taskPatienceMs: 8000,
+    eventsSearched: 100,
     /** A request to S3 may take this long, and longer by its size. No retry starts after `patienceMs`. */
     requestMs: 3000,
     slowestBytesPerMs: KiB,

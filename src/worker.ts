@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { Worker } from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
@@ -5,6 +6,8 @@ import { buildCatalog } from './catalog/index.js';
 import { connectionOptions } from './config/connection.js';
 import { type Config, type ConfigInput, toConfig } from './config/index.js';
 import { limits } from './limits.js';
+import { openStore } from './storage/index.js';
+import { externalStorage } from './storage/payloads.js';
 import type { Tool } from './tools/tool.js';
 import { connect } from './worker/connect.js';
 import { installRuntime } from './worker/runtime.js';
@@ -37,12 +40,16 @@ export async function createWorker(options: WorkerOptions = {}): Promise<PlanWor
     installRuntime();
     const connection = await connect({ ...configured, address });
     const searchable = await ensureSearchAttributes({ ...configured, address });
+    const store = openStore(config);
+    const stopped = new AbortController();
+    setMaxListeners(0, stopped.signal);
     const worker = await Worker.create({
       connection,
       namespace: configured.namespace,
       taskQueue: config.temporal.taskQueue,
+      dataConverter: { externalStorage: externalStorage(store) },
       workflowBundle: { codePath: bundlePath },
-      activities: createActivities({ catalog, searchable }),
+      activities: createActivities({ catalog, store, searchable, stopped: stopped.signal }),
       maxConcurrentActivityTaskExecutions: limits.callsInFlight,
       shutdownGraceTime: limits.shutdownGraceMs,
       // With the defaults a short outage looks like a death, and the first query after a restart takes 10 s.
@@ -60,7 +67,9 @@ export async function createWorker(options: WorkerOptions = {}): Promise<PlanWor
       run: () => release(worker.run()),
       runUntil: (work) => release(worker.runUntil(work)),
       shutdown: () => {
-        if (worker.getState() === 'RUNNING') worker.shutdown();
+        if (worker.getState() !== 'RUNNING') return;
+        worker.shutdown();
+        setTimeout(() => stopped.abort(), limits.shutdownGraceMs).unref();
       },
     };
   } catch (error) {

@@ -3,6 +3,10 @@ import type { Prepared, Revised } from '../plan/compiled.js';
 import type {
   Archive,
   Basis,
+  BatchInput,
+  Call,
+  Marking,
+  Reconciliation,
   FeedbackContext,
   JsonObject,
   JudgeQuestion,
@@ -25,6 +29,12 @@ export interface Activities {
   askPlanner: (context: FeedbackContext, timeoutMs: number) => Promise<PlannerReply>;
   listTools: () => Promise<JsonObject[]>;
   askJudge: (question: JudgeQuestion) => Promise<JudgeReply>;
+  /** Says whether this execution is the one to resume that one. */
+  claimResume: (execution: string) => Promise<boolean>;
+  callWrite: (call: Call, marking: Marking) => Promise<CallResult>;
+  settleWrite: (marking: Marking, wait: boolean) => Promise<CallResult>;
+  reconcile: (call: Call) => Promise<Reconciliation>;
+  callBatch: (input: BatchInput) => Promise<CallResult[]>;
   callTool: (input: CallInput) => Promise<CallResult>;
   /** Gives what is wrong with the data, or null. */
   checkDecision: (check: DecisionCheck) => Promise<string | null>;

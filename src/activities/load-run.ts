@@ -1,6 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { QueryNotRegisteredError, WorkflowNotFoundError } from '@temporalio/client';
 import { isJsonObject, refusedFailureType, type JsonObject } from '../protocol.js';
+import type { Site } from './site.js';
 
 const executionId = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
@@ -32,4 +33,11 @@ export async function loadRun(execution: string): Promise<object | string> {
 
 function isRefused(memo: Record<string, unknown> | undefined): boolean {
   return isJsonObject(memo?.run) && memo.run.status === refusedFailureType;
+}
+
+/** Starting twice from one state would repeat work, and the list of executions may lag. The store does not. */
+export async function claimResume({ store }: Site, execution: string): Promise<boolean> {
+  const key = `resumes/${execution.toLowerCase()}`;
+  const me = Buffer.from(Context.current().info.workflowExecution?.runId ?? '');
+  return (await store.create(key, me)) || me.equals((await store.get(key))?.data ?? Buffer.alloc(0));
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Prepared } from '../plan/compiled.js';
 import { checkPlan, makeDiagnostic, unknownPlan, zodDiagnostics } from '../plan/index.js';
 import { isJsonObject, type Environment, type Json, type JsonObject, type Refusal, type Resume } from '../protocol.js';
-import type { Site } from './site.js';
+import type { IdentifiedSite } from './site.js';
 
 const resumeSchema = z.strictObject({
   execution: z.string().min(1),
@@ -23,7 +23,7 @@ const runInputSchema = z.strictObject(
 );
 
 /** Checks a plan against this worker's tools, and gathers all that the engine needs to run it. */
-export function preparePlan(site: Site, input: Json): Prepared | Refusal | { resume: Resume } {
+export function preparePlan(site: IdentifiedSite, input: Json): Prepared | Refusal | { resume: Resume } {
   const parsed = runInputSchema.safeParse(input);
   if (!parsed.success) return { diagnostics: zodDiagnostics(parsed.error, input, runInputSchema) };
   const inputs = parsed.data.inputs ?? {};
@@ -36,7 +36,7 @@ export function preparePlan(site: Site, input: Json): Prepared | Refusal | { res
 
 /** Text is the name of a plan, whose faults are then placed in its file. */
 export function withPlan<Passed extends { plan: unknown }>(
-  site: Site,
+  site: IdentifiedSite,
   plan: unknown,
   check: (value: unknown) => Passed | Refusal,
 ): Passed | Refusal {
@@ -49,12 +49,12 @@ export function withPlan<Passed extends { plan: unknown }>(
   return 'diagnostics' in result ? { diagnostics: document.locate(result.diagnostics) } : result;
 }
 
-function prepareValue(site: Site, plan: unknown, inputs: JsonObject): Prepared | Refusal {
+function prepareValue(site: IdentifiedSite, plan: unknown, inputs: JsonObject): Prepared | Refusal {
   const { diagnostics, checked } = checkPlan(plan, { ...site.catalog.checkContext, inputs });
   return checked ? { plan: checked, environment: environmentOf(site, checked.tools), inputs } : { diagnostics };
 }
 
-export function environmentOf({ catalog, searchable }: Site, tools: string[]): Environment {
+export function environmentOf({ catalog, searchable, storeId }: IdentifiedSite, tools: string[]): Environment {
   const { judge, planner } = catalog.config;
   return {
     tools: Object.fromEntries(tools.map((name) => [name, catalog.facts(name)])),
@@ -64,5 +64,6 @@ export function environmentOf({ catalog, searchable }: Site, tools: string[]): E
     notifyOn: catalog.notifyOn,
     heartbeatTimeoutMs: catalog.config.temporal.heartbeatTimeoutMs,
     searchable,
+    storeId,
   };
 }

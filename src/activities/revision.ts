@@ -4,10 +4,10 @@ import { makeDiagnostic } from '../plan/index.js';
 import { checkAnswer, saysDone } from '../plan/revision.js';
 import type { Basis, Json, Refusal } from '../protocol.js';
 import { environmentOf, withPlan } from './prepare.js';
-import type { Site } from './site.js';
+import type { IdentifiedSite } from './site.js';
 
 /** Never throws: Temporal would try the same answer again without end. */
-export function checkRevision(site: Site, answer: Json, basis: Basis): Revised | Refusal {
+export function checkRevision(site: IdentifiedSite, answer: Json, basis: Basis): Revised | Refusal {
   const check = (value: unknown): Revised | Refusal => {
     const { diagnostics, checked } = checkAnswer(value, basis, site.catalog.checkContext);
     if (!checked) return { diagnostics };

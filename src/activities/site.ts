@@ -1,8 +1,14 @@
 import type { Catalog } from '../catalog/index.js';
+import type { Store } from '../storage/store.js';
 
 /** What a worker gives its activities to work with. */
 export interface Site {
   catalog: Catalog;
+  store: Store;
+  /** Fires when the worker is shutting down and its grace has run out. */
+  stopped: AbortSignal;
   /** Whether the namespace has the search attributes. */
   searchable: boolean;
 }
+
+export type IdentifiedSite = Site & { storeId: string };

@@ -1,5 +1,12 @@
 import { nearest } from '../expression/index.js';
-import { type CallError, isJsonObject, type Json, type JsonObject, type Outcome } from '../protocol.js';
+import {
+  type CallError,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type Outcome,
+  type Reconciliation,
+} from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
 import { callError, messageOf, returnedError, thrownError } from './call-error.js';
 import type { Catalog, CatalogTool } from './index.js';
@@ -18,14 +25,15 @@ export interface ToolCall {
   expect?: JsonObject;
 }
 
+export interface Runtime {
+  signal: AbortSignal;
+  log: ToolContext['log'];
+}
+
 type Ended = Extract<Outcome, { kind: 'returned' | 'unusable' | 'threw' }>;
 
 /** The one path of every call. It never throws: whatever a tool does becomes an outcome. */
-export async function callTool(
-  catalog: Catalog,
-  call: ToolCall,
-  runtime: { signal: AbortSignal; log: ToolContext['log'] },
-): Promise<Outcome> {
+export async function callTool(catalog: Catalog, call: ToolCall, runtime: Runtime): Promise<Outcome> {
   const tool = catalog.tools.get(call.tool);
   if (tool === undefined) return { kind: 'refused', error: unknownTool(call.tool, catalog) };
   if (catalog.denies(call.tool)) {
@@ -35,6 +43,23 @@ export async function callTool(
   const { idempotencyKey, attempt, feedback } = call;
   const context = { idempotencyKey, attempt, feedback, workspace: catalog.config.workspace, log: runtime.log };
   return supervise((signal) => makeAttempt(tool, call, { ...context, signal }), call.timeoutMs, runtime.signal);
+}
+
+/** Asks a tool whether a write took effect. It takes the path of any call, so its answer is checked like a result. */
+export async function reconcileTool(catalog: Catalog, call: ToolCall, runtime: Runtime): Promise<Reconciliation> {
+  const tool = catalog.tools.get(call.tool);
+  if (!tool?.reconcile) return { kind: 'unsure', message: null };
+  let done: unknown;
+  const run: CatalogTool['run'] = async (args, context) => {
+    const answer = await tool.reconcile?.(args, context);
+    done = isJsonObject(answer) ? answer.done : undefined;
+    if (typeof done !== 'boolean') throw new Error('`reconcile` must return {done: true, output} or {done: false}.');
+    return isJsonObject(answer) ? answer.output : undefined;
+  };
+  const outcome = await callTool({ ...catalog, tools: new Map([[call.tool, { ...tool, run }]]) }, call, runtime);
+  if (outcome.kind === 'returned' || outcome.kind === 'unusable')
+    return done === true ? { kind: 'done', outcome } : { kind: 'not_done' };
+  return { kind: 'unsure', message: outcome.error.message };
 }
 
 function unknownTool(name: string, catalog: Catalog): CallError {

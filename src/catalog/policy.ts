@@ -13,7 +13,7 @@ export function isDenied({ allow, deny }: Policy, name: string): boolean {
 export function factsOf(
   policy: Policy,
   name: string,
-  tool: { effect: Effect; gatedByDefault: boolean } | undefined,
+  tool: { effect: Effect; gatedByDefault: boolean; reconcile?: unknown } | undefined,
 ): ToolFacts {
   // Another worker may have a tool that this one lacks, so the worst is assumed of it.
   const isAction = name === 'llm' || name === 'code';
@@ -23,6 +23,7 @@ export function factsOf(
   const approve = conditions(policy.approve);
   const trust = conditions(policy.trust);
   const byDefault = (tool?.gatedByDefault ?? !isAction) && !trust.includes('True');
-  if (approve.length === 0 && !byDefault) return { effect };
-  return { effect, gate: { approve, byDefault, trust: byDefault ? trust : [] } };
+  const facts: ToolFacts = { effect, ...(tool?.reconcile !== undefined && { reconciles: true }) };
+  if (approve.length === 0 && !byDefault) return facts;
+  return { ...facts, gate: { approve, byDefault, trust: byDefault ? trust : [] } };
 }

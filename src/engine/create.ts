@@ -39,6 +39,7 @@ export function createRun(runId: string, seed: string, now: number): Run {
       planner: null,
       notifyOn: [],
       heartbeatTimeoutMs: 0,
+      storeId: '',
       searchable: false,
     },
     inputs: {},

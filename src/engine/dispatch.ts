@@ -15,31 +15,89 @@ import { sizeOf } from './values.js';
 const defaultTimeoutMs = 10 * 60_000;
 /** What an activity's command weighs beside its arguments. */
 const commandBytes = 1024;
+const batchedCallBytes = 200;
 
 /** How many more bytes of commands the workflow can send just now. */
 export interface Room {
   bytes: number;
 }
 
+function freeSlots({ state: { plan, environment }, slots }: Run): number {
+  return Math.min(plan.settings.concurrency, environment.ceilings.concurrency, limits.callsInFlight) - slots;
+}
+
+function firstQueued(run: Run): Step | undefined {
+  return isHalted(run) ? undefined : run.queued.first((step) => step.record.stage === 'queued');
+}
+
 /** The step that gets the next slot, if one is free. What follows from a call is part of it, and is never held back. */
 export function nextInQueue(run: Run): Step | undefined {
-  const { plan, environment } = run.state;
-  if (run.slots >= Math.min(plan.settings.concurrency, environment.ceilings.concurrency, limits.callsInFlight))
-    return undefined;
-  const following = run.following.first((step) => step.record.stage === 'following');
-  return following ?? (isHalted(run) ? undefined : run.queued.first((step) => step.record.stage === 'queued'));
+  if (freeSlots(run) <= 0) return undefined;
+  return run.following.first((step) => step.record.stage === 'following') ?? firstQueued(run);
+}
+
+/** Sets a step to work, unless its arguments fail it. */
+function take(run: Run, step: Step): boolean {
+  const problem = resolveArgs(run, step);
+  if (problem) {
+    judge(run, step, problem);
+    return false;
+  }
+  startStep(run, step);
+  setStage(run, step, 'working');
+  return true;
+}
+
+function charge(room: Room, bytes: number): void {
+  room.bytes -= commandBytes + Math.min(bytes, limits.inlinePayloadBytes);
 }
 
 export function dispatch(run: Run, step: Step, room: Room): void {
-  const following = step.record.stage === 'following';
+  const { record } = step;
+  const following = record.stage === 'following';
   if (following && !mayFinish(run, step)) return cutShort(run, step);
-  const problem = resolveArgs(run, step);
-  if (problem) return judge(run, step, problem);
-  startStep(run, step);
-  setStage(run, step, 'working');
+  if (!following && batchSize(run, step) > 1) return dispatchBatch(run, step, room);
+  if (!take(run, step)) return;
   run.slots++;
   run.commands.push(following ? followUpCommand(run, step) : workCommand(run, step));
-  room.bytes -= commandBytes + sizeOf(step.record.args) + (following ? sizeOf(step.record.output) : 0);
+  charge(room, sizeOf(record.args) + (following ? sizeOf(record.output) : 0));
+}
+
+function batchSize(run: Run, step: Step): number {
+  const { spec, index, group } = step;
+  if (index === undefined || spec.action.kind === 'plan' || effectOf(run, step) === 'write') return 1;
+  return Math.min(spec.forEach?.batch ?? 1, group.open);
+}
+
+function dispatchBatch(run: Run, first: Step, room: Room): void {
+  const size = batchSize(run, first);
+  const steps: Step[] = [];
+  let bytes = 0;
+  for (
+    let step: Step | undefined = first;
+    step?.group === first.group && steps.length < size && bytes < limits.batchBytes;
+    step = firstQueued(run)
+  ) {
+    const problem = resolveArgs(run, step);
+    if (problem && steps.length === 0) return judge(run, step, problem);
+    // Its failure may stop the run, so it waits until this batch is on its way.
+    if (problem) break;
+    take(run, step);
+    steps.push(step);
+    bytes += batchedCallBytes + sizeOf(step.record.args);
+  }
+  // The free slots are shared among the batches that are left, so that one large batch still runs side by side.
+  const batchesLeft = Math.ceil(first.group.active / size);
+  const lanes = Math.min(steps.length, Math.ceil(freeSlots(run) / batchesLeft));
+  run.slots += lanes;
+  const job = startJob(run, { kind: 'batch', steps: steps.map(({ id }) => id), lanes, startedAt: run.state.now });
+  const maxAttempts = steps.reduce((least, step) => Math.min(least, temporalAttempts(run, step)), Infinity);
+  run.commands.push({ type: 'batch', job, calls: steps.map((step) => callOf(run, step)), lanes, maxAttempts });
+  charge(room, bytes);
+}
+
+function temporalAttempts(run: Run, step: Step): number {
+  return effectOf(run, step) === 'write' || step.record.feedback !== undefined ? 1 : Math.max(1, attemptsLeft(step));
 }
 
 function followUpCommand(run: Run, step: Step): JobCommand {
@@ -47,6 +105,12 @@ function followUpCommand(run: Run, step: Step): JobCommand {
   switch (invariant(record.followUp, `what follows for ${id}`)) {
     case 'judge':
       return { type: 'judge', job: startJob(run, { kind: 'judge', step: id }), question: questionFor(run, step) };
+    case 'reconcile':
+      return {
+        type: 'reconcile',
+        job: startJob(run, { kind: 'reconcile', step: id }),
+        call: { ...callOf(run, step), attempt: Math.max(1, record.attempts ?? 0) },
+      };
     case 'expect': {
       const check = { tool: null, output: record.output ?? null, expect: spec.expect };
       return { type: 'check', job: startJob(run, { kind: 'expect', step: id }), check };
@@ -62,7 +126,7 @@ function workCommand(run: Run, step: Step): JobCommand {
   const call = callOf(run, step);
   const effect = effectOf(run, step);
   const job = startJob(run, { kind: 'call', step: step.id, startedAt: run.state.now });
-  const maxAttempts = effect === 'write' || call.feedback !== undefined ? 1 : attemptsLeft(step);
+  const maxAttempts = temporalAttempts(run, step);
   return { type: 'call', job, call, effect, maxAttempts, retry: spec.retry };
 }
 

@@ -1,29 +1,50 @@
-/** A write that may have happened is never made again on a guess. */
-import { canonicalJson, type StepError } from '../protocol.js';
+/** A write that may have happened is never made again on a guess: its tool is asked, and then a person. */
+import { canonicalJson, own, type StepError } from '../protocol.js';
 import { escalate } from './failure.js';
 import type { Run, Step } from './run.js';
 import type { StepRecord } from './state.js';
+import { followUp, startStep, toolOf } from './steps.js';
 
-export function doubt(run: Run, step: Step, { message }: StepError): void {
-  step.record.doubt = true;
-  escalate(run, step, 'in_doubt', {
-    type: 'in_doubt',
-    message: `Nobody knows whether this write took effect. ${message}`,
-  });
+/** `mayBeAlive`: the call may still take effect, so finding that it has not yet proves nothing. */
+export function doubt(run: Run, step: Step, { message }: StepError, mayBeAlive: boolean): void {
+  const { record } = step;
+  record.doubt = true;
+  record.mayBeAlive = mayBeAlive;
+  record.error = { type: 'in_doubt', message: `Nobody knows whether this write took effect. ${message}` };
+  inquire(run, step, true);
+}
+
+function inquire(run: Run, step: Step, sameCall: boolean): void {
+  // The tool of a registered undo may be one that the plan never names. The worker then says whether it reconciles.
+  const facts = own(run.state.environment.tools, toolOf(step.spec) ?? '');
+  startStep(run, step);
+  if (sameCall && (facts ? facts.reconciles : step.undoes)) followUp(run, step, 'reconcile');
+  else askPerson(run, step);
+}
+
+export function askPerson(run: Run, step: Step, note = ''): void {
+  const message = step.record.error?.message ?? 'Nobody knows whether this write took effect.';
+  escalate(run, step, 'in_doubt', { type: 'in_doubt', message: `${message} ${note}`.trim() });
 }
 
 export function hasOpenQuestion({ doubt, unsettled, mayRepeat }: StepRecord): boolean {
   return (doubt === true || unsettled === true) && !mayRepeat;
 }
 
-/** Asks again about a write from before a revision. The step's arguments must be resolved. */
+/** Asks again about a write from before a revision. */
 export function askAgain(run: Run, step: Step): void {
-  const { doubt, error } = step.record;
-  const unsettled = {
-    type: 'judged',
-    message: 'This write took effect, and the run ended before its result was accepted.',
-  };
-  escalate(run, step, doubt ? 'in_doubt' : 'unsettled', error ?? unsettled);
+  const { spec, record } = step;
+  if (!record.doubt) {
+    const message = 'This write took effect, and the run ended before its result was accepted.';
+    return escalate(run, step, 'unsettled', record.error ?? { type: 'judged', message });
+  }
+  record.mayBeAlive = true;
+  inquire(
+    run,
+    step,
+    record.args !== undefined &&
+      canonicalJson(record.former ?? null) === canonicalJson({ action: spec.action, args: record.args }),
+  );
 }
 
 /** A doubt follows its call, so that giving the step a new id does not get round it. */

@@ -2,7 +2,7 @@
 import type { StepError } from '../protocol.js';
 import { closeRequest, endReplan } from './requests.js';
 import { hasStepEnded, log, type Run, type Step } from './run.js';
-import type { Ending } from './state.js';
+import type { Ending, Job } from './state.js';
 import { effectOf, endStep, skipStep } from './steps.js';
 
 const precedence: Record<Ending['cause'], number> = { stop: 1, budget: 2, abort: 3 };
@@ -41,9 +41,10 @@ export function drain(run: Run, { cause, stepId }: Ending): void {
   if (cause === 'abort') cancelJobs(run);
 }
 
+const cancellable: Job['kind'][] = ['call', 'batch', 'reconcile', 'judge', 'plan'];
+
 function cancelJobs(run: Run): void {
-  for (const [job, { kind }] of run.jobs)
-    if (kind === 'call' || kind === 'judge' || kind === 'plan') run.commands.push({ type: 'cancel', job });
+  for (const [job, { kind }] of run.jobs) if (cancellable.includes(kind)) run.commands.push({ type: 'cancel', job });
 }
 
 /** Ends a step now, unless it has a call in flight or children, and so ends when they do. */

@@ -1,7 +1,7 @@
 /** A run's state machine. It knows nothing of Temporal, Node, clocks or randomness. */
 export { createRun } from './create.js';
 export { nextInQueue, type Room } from './dispatch.js';
-export type { CallCommand, Command, Event, JobCommand, PlanCommand, SignalName } from './messages.js';
+export type { BatchCommand, CallCommand, Command, Event, JobCommand, PlanCommand, SignalName } from './messages.js';
 export { receiptOf } from './receipts.js';
 export { reportOf, stepReport } from './report.js';
 export type { Run } from './run.js';
@@ -10,4 +10,4 @@ export { nextDeadline, transition } from './transition.js';
 export { readSender } from './signals.js';
 export { adoptSignals, reopen, restoreEnded, resumeBasis } from './resume.js';
 export type { SavedRun } from './state.js';
-export { saveRun } from './storage.js';
+export { restoreRun, saveRun } from './storage.js';

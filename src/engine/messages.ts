@@ -2,6 +2,9 @@
 import type { Planned, Prepared, Revised } from '../plan/compiled.js';
 import type {
   Basis,
+  BatchInput,
+  Call,
+  Reconciliation,
   Environment,
   FeedbackContext,
   Json,
@@ -22,6 +25,8 @@ export type Event =
   | { type: 'tick' }
   | { type: 'called'; job: number; result: CallResult }
   | { type: 'checked'; job: number; problem: string | null }
+  | { type: 'batched'; job: number; results: CallResult[] }
+  | { type: 'reconciled'; job: number; found: Reconciliation }
   | { type: 'judged'; job: number; reply: JudgeReply }
   | { type: 'planned'; job: number; planned: Planned }
   | { type: 'revised'; job: number; result: Revised | Refusal }
@@ -32,6 +37,12 @@ export type Event =
 export interface CallCommand extends CallInput {
   type: 'call';
   job: number;
+}
+
+export interface BatchCommand extends BatchInput {
+  type: 'batch';
+  job: number;
+  maxAttempts: number;
 }
 
 export interface PlanCommand {
@@ -46,7 +57,9 @@ export interface PlanCommand {
 /** Work that is answered by an event with the same `job`. */
 export type JobCommand =
   | CallCommand
+  | BatchCommand
   | PlanCommand
+  | { type: 'reconcile'; job: number; call: Call }
   | { type: 'judge'; job: number; question: JudgeQuestion }
   | { type: 'revise'; job: number; plan: Json; basis: Basis }
   | { type: 'check'; job: number; check: DecisionCheck }

@@ -19,7 +19,9 @@ export function stepReport(step: Step): StepReport {
     args: record.args ?? spec.args ?? {},
     status: record.status,
     output: outputOf(step),
-    error: record.error ?? null,
+    error:
+      record.error ??
+      (record.stage === 'sleeping' && record.trouble ? { type: 'storage', message: record.trouble } : null),
     skip_reason: record.skipReason ?? null,
     attempts: (record.attempts ?? 0) + (record.stage === 'working' ? 1 : 0),
     judgments: record.judgments ?? [],

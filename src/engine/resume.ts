@@ -1,7 +1,7 @@
 /** A resume is a revision applied to a run that has ended. */
 import type { Revised } from '../plan/compiled.js';
 import type { Basis, Diagnostic, Resume } from '../protocol.js';
-import { abort, drain } from './ending.js';
+import { abort, cutShort, drain } from './ending.js';
 import { basisFor } from './feedback.js';
 import { isUndone } from './outcomes.js';
 import { refuse } from './receipts.js';
@@ -18,15 +18,17 @@ export function restoreEnded(saved: SavedRun): Run {
   if (state.phase === 'ended') return run;
   const message = 'Nobody knows whether this write took effect: its workflow was ended in Temporal during the call.';
   for (const [, job] of saved.jobs) {
-    if (!('step' in job) || job.step === null) continue;
-    const step = stepAt(run, job.step);
-    const { record } = step;
-    if (job.kind === 'call') record.attempts = (record.attempts ?? 0) + 1;
-    if (job.kind === 'call' && effectOf(run, step) === 'write') record.doubt = true;
-    if (job.kind === 'judge' && record.tookEffect) record.unsettled = true;
-    if (record.doubt) endStep(run, step, 'failed', { type: 'in_doubt', message });
-    else endStep(run, step, 'cancelled');
+    for (const id of job.kind === 'batch' ? job.steps : 'step' in job && job.step !== null ? [job.step] : []) {
+      const step = stepAt(run, id);
+      const { record } = step;
+      if (job.kind === 'call' || job.kind === 'batch') record.attempts = (record.attempts ?? 0) + 1;
+      if (job.kind === 'call' && effectOf(run, step) === 'write')
+        Object.assign(record, { doubt: true, error: { type: 'in_doubt', message } });
+      cutShort(run, step);
+    }
   }
+  for (const step of [...run.steps.values(), run.undoing ?? []].flat())
+    if (step.record.stage === 'following') cutShort(run, step);
   abort(run, 'The workflow was ended in Temporal.');
   for (const revision of state.revising.splice(0))
     refuse(run, { ...revision, decision: 'revise' }, 'The run has ended.');
@@ -95,6 +97,7 @@ export function reopen(run: Run, resume: Resume, revised: Revised, samePlan: boo
     rollbackAborted: undefined,
     finishedAt: undefined,
   });
+  state.environment.storeId = revised.environment.storeId;
   run.undoing = run.toUndo = undefined;
   log(run, { type: 'run_resumed', by, from: resume.from ?? null });
   return [];

@@ -1,7 +1,7 @@
 /** Puts a checked revision into effect. */
 import { expandArgs } from '../expression/index.js';
 import type { Revised } from '../plan/compiled.js';
-import { own, type Diagnostic } from '../protocol.js';
+import { isJsonObject, own, type Diagnostic, type JsonObject } from '../protocol.js';
 import { revisionOf } from './feedback.js';
 import { rememberGates } from './kept-gates.js';
 import { mergePlan, type Merge } from './merge.js';
@@ -45,8 +45,13 @@ export function applyRevision(run: Run, revised: Revised, authorship: Authorship
   endReplan(run, 'the plan was revised');
   const attemptsBefore = attemptsIn(run);
   const asking = [...run.requests.values()].flatMap(({ request }) => findStep(run, request.step_id ?? '') ?? []);
-  state.plan = { ...revised.plan, root, named };
-  state.environment = { ...revised.environment, tools: { ...state.environment.tools, ...revised.environment.tools } };
+  const source = additive ? withEarlierSteps(revised.plan.source, state.plan.source) : revised.plan.source;
+  state.plan = { ...revised.plan, source, root, named };
+  state.environment = {
+    ...revised.environment,
+    storeId: state.environment.storeId,
+    tools: { ...state.environment.tools, ...revised.environment.tools },
+  };
   state.steps = records;
   state.bound = bound;
   state.criteria = [];
@@ -65,6 +70,12 @@ export function applyRevision(run: Run, revised: Revised, authorship: Authorship
   state.revisions.push({ ...body, at: iso(state.now) });
   log(run, { type: 'revision', ...body });
   return [];
+}
+
+/** A rolling round adds to the plan, so the plan that is shown keeps the rounds before it. */
+function withEarlierSteps(source: JsonObject, earlier: JsonObject): JsonObject {
+  const steps = [earlier.steps, source.steps].flat().filter(isJsonObject);
+  return { ...source, steps: [...new Map(steps.map((step) => [step.id, step])).values()] };
 }
 
 function attemptsIn(run: Run): number {

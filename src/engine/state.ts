@@ -38,7 +38,7 @@ export type Stage =
   /** Its instances or sub-steps are under way. */
   | 'open';
 
-export type FollowUp = 'judge' | 'expect';
+export type FollowUp = 'judge' | 'expect' | 'reconcile';
 
 /** Why a skipped step's work was left undone. A step that its plan chose to skip has no blame. */
 export type Blame = 'failed' | 'rejected' | 'cancelled';
@@ -65,6 +65,9 @@ export interface StepRecord {
   latencyMs?: number;
   /** A write of this step began, and nobody knows whether it took effect. */
   doubt?: true;
+  mayBeAlive?: boolean;
+  /** Why its last call could not begin, once that has been logged. */
+  trouble?: string;
   /** A call that changes something has returned, so a rollback undoes it however the step ends. */
   tookEffect?: true;
   /** Set by a person's `retry`, in place of the step's own limit. */
@@ -122,6 +125,8 @@ export interface OpenRequest {
 export type Job =
   | { kind: 'call'; step: string; startedAt: number }
   | { kind: 'check'; request: string }
+  | { kind: 'batch'; steps: string[]; lanes: number; startedAt: number }
+  | { kind: 'reconcile'; step: string }
   | { kind: 'judge'; step: string }
   | { kind: 'expect'; step: string }
   /** For a step's sub-plan, or with no step for a revision. */

@@ -1,4 +1,5 @@
-import { endAttempt } from './attempts.js';
+import type { CallResult } from '../protocol.js';
+import { endAttempt, endReconciliation } from './attempts.js';
 import { act, beginStep } from './begin.js';
 import { budgetDeadline, runOutOfTime, spend } from './budget.js';
 import { closeStep, endExpectation } from './children.js';
@@ -15,7 +16,7 @@ import { announceRequests, endNotice } from './notices.js';
 import { endPlanning, endSubPlanning, startReplan } from './planner.js';
 import { endRevisionCheck, revise } from './revise.js';
 import { undoNext } from './rollback.js';
-import { endJob, hasStepEnded, stepAt, type Run, type Step, type Timer } from './run.js';
+import { endJob, hasStepEnded, invariant, stepAt, type Run, type Step, type Timer } from './run.js';
 import { readSender } from './signals.js';
 import { endStep } from './steps.js';
 
@@ -58,6 +59,12 @@ function release(run: Run, id: string): Step {
   return stepAt(run, id);
 }
 
+function endCall(run: Run, step: Step, result: CallResult, latencyMs: number): void {
+  step.record.latencyMs = (step.record.latencyMs ?? 0) + latencyMs;
+  endAttempt(run, step, result);
+  spend(run, result.usage);
+}
+
 function apply(run: Run, event: Event): void {
   switch (event.type) {
     case 'tick':
@@ -68,11 +75,18 @@ function apply(run: Run, event: Event): void {
       return;
     case 'called': {
       const job = endJob(run, event.job, 'call');
-      const step = release(run, job.step);
-      step.record.latencyMs = (step.record.latencyMs ?? 0) + run.state.now - job.startedAt;
-      endAttempt(run, step, event.result);
-      return spend(run, event.result.usage);
+      return endCall(run, release(run, job.step), event.result, run.state.now - job.startedAt);
     }
+    case 'batched': {
+      const { steps, lanes, startedAt } = endJob(run, event.job, 'batch');
+      const latencyMs = ((run.state.now - startedAt) * lanes) / steps.length;
+      run.slots -= lanes;
+      return steps.forEach((id, at) =>
+        endCall(run, stepAt(run, id), invariant(event.results[at], `the result of ${id}`), latencyMs),
+      );
+    }
+    case 'reconciled':
+      return endReconciliation(run, release(run, endJob(run, event.job, 'reconcile').step), event.found);
     case 'judged': {
       const step = release(run, endJob(run, event.job, 'judge').step);
       if (isAborted(run, step)) cutShort(run, step);

@@ -17,7 +17,7 @@ const secrets: Gap = (args) =>
       text.includes('secrets') && analyseTemplate(text).expressions.some(({ bare }) => bare?.name === 'secrets'),
   ) && 'A secret';
 
-const unbuilt: Record<string, Gap> = { ...fields('llm', 'code', 'batch', 'effect'), args: secrets };
+const unbuilt: Record<string, Gap> = { ...fields('llm', 'code', 'effect'), args: secrets };
 
 function refusals(table: Record<string, Gap>, part: { fields: object; path: Path }): Diagnostic[] {
   return Object.entries(table).flatMap(([field, gap]) => {

@@ -58,7 +58,8 @@ export interface Call {
 }
 
 export interface CallResult {
-  outcome: Outcome;
+  /** `not_begun`: the tool was not called, and may be later. It costs no attempt. */
+  outcome: Outcome | { kind: 'not_begun'; trouble?: string };
   /** How many times the tool was really called. */
   calls: number;
   usage?: Usage;
@@ -67,6 +68,7 @@ export interface CallResult {
 /** What the engine needs to know of a tool. */
 export interface ToolFacts {
   effect: Effect;
+  reconciles?: true;
   /** Absent where the policy never gates the tool. */
   gate?: Gate;
 }
@@ -108,6 +110,8 @@ export interface Environment {
   /** The kinds of notice that the config's `notify` wants. */
   notifyOn: NoticeKind[];
   heartbeatTimeoutMs: number;
+  /** The store that holds the run's write markers. */
+  storeId: string;
   /** Whether the namespace has the search attributes. Setting one that it lacks would stall the run. */
   searchable: boolean;
 }
@@ -124,3 +128,22 @@ export interface CallInput {
 /** Data from a decision, for the worker to check against a tool's schemas or a step's `expect`. */
 export type DecisionCheck =
   { tool: string; args: JsonObject } | { tool: string | null; output: Json; expect?: JsonObject };
+
+/** The marker of one attempt of a write. */
+export interface Marking {
+  name: string;
+  storeId: string;
+}
+
+/** Instances of one step that share an activity, `lanes` of them at a time. */
+export interface BatchInput {
+  calls: Call[];
+  lanes: number;
+}
+
+/** What a tool found out about a write in doubt. */
+export type Reconciliation =
+  | { kind: 'done'; outcome: Extract<Outcome, { kind: 'returned' | 'unusable' }> }
+  | { kind: 'not_done' }
+  /** `message` is null for a tool that has no `reconcile`. */
+  | { kind: 'unsure'; message: string | null };

@@ -206,6 +206,7 @@ export type RunEventBody =
       reason: string;
       message: string;
     }
+  | { type: 'reconciled'; step_id: string; done: boolean }
   | { type: 'request_closed'; request_id: string; step_id: string | null; reason: string }
   | ({ type: 'decision' } & Omit<DecisionRecord, 'at'>)
   | ({ type: 'judgment'; step_id: string } & Judgment)

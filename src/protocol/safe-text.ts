@@ -1,5 +1,5 @@
-/** Characters that move the cursor, start an escape sequence or reorder the text around them. */
-export const unsafeCharacters = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+/** Characters that move the cursor, start an escape sequence, reorder the text around them or cannot be seen. */
+export const unsafeCharacters = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
 
 const shortEscapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
@@ -7,6 +7,11 @@ const shortEscapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '
 export function safe(text: string): string {
   return text.replace(
     unsafeCharacters,
-    (character) => shortEscapes[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    (character) => shortEscapes[character] ?? character.split('').map(escapeUnit).join(''),
   );
+}
+
+/** One UTF-16 unit, as JSON writes it. */
+function escapeUnit(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }

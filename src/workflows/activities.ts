@@ -19,3 +19,6 @@ export const local = proxyLocalActivities<Activities>({
   startToCloseTimeout: '1m',
   summary: 'Keep the plan and the audit log',
 });
+
+/** An activity times its own call. Temporal's limit is this much longer, for a worker that cannot. */
+export const timeoutMarginMs = 30_000;

@@ -1,27 +1,89 @@
-/** Runs a call as an activity, and turns every way in which that can end into a result. */
-import { ActivityCancellationType, ActivityFailure, TimeoutFailure } from '@temporalio/workflow';
-import type { CallCommand } from '../engine/index.js';
+/** Runs calls as activities, and turns every way in which that can end into a result. */
+import {
+  ActivityCancellationType,
+  ActivityFailure,
+  CancellationScope,
+  isCancellation,
+  rootCause,
+  TimeoutFailure,
+  workflowInfo,
+  type ActivityOptions,
+} from '@temporalio/workflow';
+import type { BatchCommand, CallCommand } from '../engine/index.js';
 import { limits } from '../limits.js';
-import { retryDelayMs, type CallResult, type Environment } from '../protocol.js';
-import { activities } from './activities.js';
+import {
+  retryDelayMs,
+  type Call,
+  type CallResult,
+  type Environment,
+  type Marking,
+  type Reconciliation,
+} from '../protocol.js';
+import { activities, persistently, timeoutMarginMs } from './activities.js';
 
-/** The activity times its own call. Temporal's limit is for a worker that cannot. */
-const timeoutMarginMs = 30_000;
+function summaryOf({ stepId, tool }: Call, more = ''): string {
+  return `${stepId}${more} · ${tool}`.slice(-limits.summaryCharacters);
+}
+
+function optionsFor(
+  summary: string,
+  timeoutMs: number,
+  maxAttempts: number,
+  delayMs: number,
+  environment: Environment,
+): ActivityOptions {
+  return {
+    summary,
+    startToCloseTimeout: Math.min(timeoutMs, limits.durationMs) + timeoutMarginMs,
+    heartbeatTimeout: environment.heartbeatTimeoutMs,
+    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+    retry: {
+      maximumAttempts: Math.min(maxAttempts, 2 ** 31 - 1),
+      initialInterval: Math.max(1, Math.min(delayMs, limits.temporalRetryDelayMs)),
+      backoffCoefficient: 1,
+    },
+  };
+}
 
 export async function runCall(command: CallCommand, environment: Environment): Promise<CallResult> {
-  const { call, effect, maxAttempts, retry } = command;
-  const delay = Math.max(1, Math.min(retryDelayMs(retry, call.attempt), limits.temporalRetryDelayMs));
+  const { job, call, effect, maxAttempts, retry } = command;
+  const proxy = activities(
+    optionsFor(summaryOf(call), call.timeoutMs, maxAttempts, retryDelayMs(retry, call.attempt), environment),
+  );
+  if (effect !== 'write')
+    return proxy.callTool({ call, effect, maxAttempts, retry }).catch((error: unknown) => lost(error, maxAttempts));
+  const marking = { name: `${workflowInfo().runId}-${job}`, storeId: environment.storeId };
+  return proxy.callWrite(call, marking).catch(() => settle(call, marking));
+}
+
+async function settle(call: Call, marking: Marking): Promise<CallResult> {
+  const summary = summaryOf(call, ' (what became of it?)');
   try {
-    return await activities({
-      summary: `${call.stepId} · ${call.tool}`.slice(-limits.summaryCharacters),
-      startToCloseTimeout: call.timeoutMs + timeoutMarginMs,
-      heartbeatTimeout: environment.heartbeatTimeoutMs,
-      cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-      retry: { maximumAttempts: Math.min(maxAttempts, 2 ** 31 - 1), initialInterval: delay, backoffCoefficient: 1 },
-    }).callTool({ call, effect, maxAttempts, retry });
+    // It waits for as long as the call lives, and is tried again whenever its own time runs out.
+    return await persistently(summary).settleWrite(marking, true);
   } catch (error) {
-    return lost(error, maxAttempts);
+    if (!isCancellation(error)) throw error;
+    return CancellationScope.nonCancellable(() => persistently(summary).settleWrite(marking, false));
   }
+}
+
+export function runBatch({ calls, lanes, maxAttempts }: BatchCommand, environment: Environment): Promise<CallResult[]> {
+  const [first] = calls;
+  if (!first) return Promise.resolve([]);
+  const timeoutMs = first.timeoutMs * Math.ceil(calls.length / lanes);
+  return activities(
+    optionsFor(summaryOf(first, ` and ${calls.length - 1} more`), timeoutMs, maxAttempts, 0, environment),
+  )
+    .callBatch({ calls, lanes })
+    .catch((error: unknown) => calls.map(() => lost(error, maxAttempts)));
+}
+
+export function runReconcile(call: Call, environment: Environment): Promise<Reconciliation> {
+  return activities(
+    optionsFor(summaryOf(call, ' (reconcile)'), call.timeoutMs, limits.reconcileAttempts, 0, environment),
+  )
+    .reconcile(call)
+    .catch((error: unknown) => ({ kind: 'unsure', message: rootCause(error) ?? 'The worker gave no answer.' }));
 }
 
 function lost(failure: unknown, maxAttempts: number): CallResult {
@@ -30,9 +92,6 @@ function lost(failure: unknown, maxAttempts: number): CallResult {
   const error =
     cause instanceof TimeoutFailure
       ? { type: 'timeout', message: 'The worker stopped answering during the call.' }
-      : {
-          type: 'connection_error',
-          message: `The worker gave no result: ${cause instanceof Error ? cause.message : 'no reason given'}`,
-        };
+      : { type: 'connection_error', message: `The worker gave no result: ${rootCause(failure) ?? 'no reason given'}` };
   return { outcome: { kind: 'cut_off', error, mayBeAlive: false }, calls: spent ? maxAttempts : 1 };
 }

@@ -17,6 +17,7 @@ import { Alarm } from './alarm.js';
 import { perform } from './jobs.js';
 import { Display } from './display.js';
 import type { Receipt } from '../protocol.js';
+import { Renewal } from './renewal.js';
 
 export class Driver {
   /** Cancelling the workflow is an abort, which the engine carries out. It must not reach the activities itself. */
@@ -24,6 +25,7 @@ export class Driver {
   private readonly jobs = new Map<number, CancellationScope>();
   private readonly alarm = new Alarm(this.scope, () => (this.changed = true));
   private readonly display = new Display();
+  private readonly renewal = new Renewal();
   private task: { id: number; room: Room } = { id: 0, room: { bytes: 0 } };
   private changed = true;
   private bug?: { error: unknown };
@@ -51,17 +53,27 @@ export class Driver {
     }
   }
 
-  async untilEnded(): Promise<void> {
+  /** Drives the run until it has ended, or is to continue as new. Either way, no job is left in flight. */
+  async drive(): Promise<'ended' | 'renew'> {
     for (;;) {
       await condition(() => this.changed);
       if (this.bug) throw this.bug.error;
       this.changed = false;
-      this.obey(transition(this.run, { type: 'tick' }, Date.now(), this.room()));
+      const renewing = this.renewal.isDue(this.run);
+      this.obey(transition(this.run, { type: 'tick' }, Date.now(), renewing ? { bytes: 0 } : this.room()));
       this.display.update(this.run);
-      if (this.run.state.phase === 'ended' && this.jobs.size === 0) return;
+      const ended = this.run.state.phase === 'ended';
+      if (this.jobs.size === 0 && (ended || renewing)) return ended ? 'ended' : 'renew';
+      this.alarm.set(nextDeadline(this.run));
       // Calls that found no room in this task need another.
-      this.alarm.set(nextInQueue(this.run) ? Date.now() : nextDeadline(this.run));
+      if (renewing) this.alarm.set(this.renewal.deadline);
+      else if (nextInQueue(this.run)) this.alarm.set(Date.now());
     }
+  }
+
+  /** Whether nothing has happened since `drive` returned. */
+  get isStill(): boolean {
+    return !this.changed;
   }
 
   private room(): Room {

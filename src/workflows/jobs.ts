@@ -4,7 +4,7 @@ import type { Planned } from '../plan/compiled.js';
 import type { Event, JobCommand, PlanCommand } from '../engine/index.js';
 import type { Environment, JudgeQuestion, JudgeReply } from '../protocol.js';
 import { activities, persistently } from './activities.js';
-import { runCall } from './calls.js';
+import { runBatch, runCall, runReconcile } from './calls.js';
 import { replan } from './replan.js';
 
 /** Does a job for the engine, and gives the event that answers it. It never rejects. */
@@ -13,6 +13,10 @@ export async function perform(command: JobCommand, environment: Environment): Pr
   switch (command.type) {
     case 'call':
       return { type: 'called', job, result: await runCall(command, environment) };
+    case 'batch':
+      return { type: 'batched', job, results: await runBatch(command, environment) };
+    case 'reconcile':
+      return { type: 'reconciled', job, found: await runReconcile(command.call, environment) };
     case 'check':
       return {
         type: 'checked',

@@ -3,12 +3,9 @@ import type { PlanCommand } from '../engine/index.js';
 import { limits } from '../limits.js';
 import type { Planned } from '../plan/compiled.js';
 import { isJsonObject, type Diagnostic, type FeedbackContext, type PlannerReply } from '../protocol.js';
-import { activities, persistently } from './activities.js';
+import { activities, persistently, timeoutMarginMs } from './activities.js';
 
 export type ReplanInput = Pick<PlanCommand, 'context' | 'basis'> & { planner: NonNullable<PlanCommand['planner']> };
-
-/** The activity times its own call. Temporal's limit is for a worker that cannot. */
-const timeoutMarginMs = 30_000;
 
 async function ask(context: FeedbackContext, timeoutMs: number): Promise<PlannerReply> {
   try {

@@ -2,7 +2,7 @@ import { reopen, restoreEnded, resumeBasis, type Run, type SavedRun } from '../e
 import type { Json, Refusal, Resume } from '../protocol.js';
 import { persistently } from './activities.js';
 
-function refused(message: string): Refusal {
+export function refused(message: string): Refusal {
   return {
     diagnostics: [
       { code: 'resume', severity: 'error', message, path: '', file: null, line: null, column: null, hint: null },
@@ -21,5 +21,8 @@ export async function resumeRun(resume: Resume, plan: Json | undefined): Promise
   const revised = await persistently('Check the plan').checkRevision(plan ?? basis.source, basis);
   if ('diagnostics' in revised) return revised;
   const diagnostics = reopen(run, resume, revised, plan === undefined, Date.now());
-  return diagnostics.length > 0 ? { diagnostics } : run;
+  if (diagnostics.length > 0) return { diagnostics };
+  return (await persistently('Claim the run').claimResume(resume.execution))
+    ? run
+    : refused('That execution has been resumed already.');
 }

@@ -3,20 +3,24 @@ import {
   ApplicationFailure,
   CancellationScope,
   condition,
+  makeContinueAsNewFunc,
   workflowInfo,
 } from '@temporalio/workflow';
-import { createRun, reportOf } from '../engine/index.js';
+import { createRun, reportOf, restoreRun, saveRun, type SavedRun } from '../engine/index.js';
 import { isJsonObject, refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
 import { local, persistently } from './activities.js';
 import { showRefused } from './display.js';
 import { Driver } from './driver.js';
 import { handleMessages } from './handlers.js';
-import { resumeRun } from './resume.js';
+import { refused, resumeRun } from './resume.js';
 
 /** Runs a plan. A completed run returns its report; any other ending fails with the report in its details. */
 export async function runPlan(input?: Json): Promise<Report> {
   const { workflowId, firstExecutionRunId, startTime } = workflowInfo();
-  const driver = new Driver(createRun(workflowId, firstExecutionRunId, startTime.getTime()));
+  const carried = carriedOver(input);
+  const driver = new Driver(
+    carried ? restoreRun(carried) : createRun(workflowId, firstExecutionRunId, startTime.getTime()),
+  );
   const resumes = isJsonObject(input) && isJsonObject(input.resume) ? input.resume.execution : undefined;
   handleMessages(driver, typeof resumes === 'string' ? resumes : undefined);
   CancellationScope.current().cancelRequested.catch(() => {
@@ -24,13 +28,33 @@ export async function runPlan(input?: Json): Promise<Report> {
   });
 
   return CancellationScope.nonCancellable(async () => {
-    await begin(driver, input ?? null);
-    await driver.untilEnded();
+    if (workflowInfo().attempt > 1)
+      throw refusal(
+        driver,
+        refused('Temporal must not retry this workflow, since that would repeat its writes. Resume the run.'),
+      );
+    if (!carried) await begin(driver, input ?? null);
+    while ((await driver.drive()) === 'renew') {
+      await condition(allHandlersFinished);
+      if (driver.isStill) await renew(driver);
+    }
     const { plan, events } = driver.run.state;
     await local.archive({ plan: plan.source, events });
     await condition(allHandlersFinished);
     return conclude(reportOf(driver.run));
   });
+}
+
+function carriedOver(input: Json | undefined): SavedRun | undefined {
+  if (workflowInfo().continuedFromExecutionRunId === undefined || !isJsonObject(input)) return undefined;
+  // `renew` wrote it.
+  return input.carried as SavedRun | undefined;
+}
+
+/** Signals are applied as they arrive and deadlines are part of the state, so the state is all there is to carry. */
+function renew(driver: Driver): Promise<never> {
+  const { memo, typedSearchAttributes } = workflowInfo();
+  return makeContinueAsNewFunc({ memo, typedSearchAttributes })({ carried: saveRun(driver.run) });
 }
 
 async function begin(driver: Driver, input: Json): Promise<void> {

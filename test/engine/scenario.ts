@@ -23,6 +23,7 @@ export function prepare(plan, { inputs = {}, environment = {}, context = {} } = 
     planner: null,
     notifyOn: [],
     heartbeatTimeoutMs: 10_000,
+    storeId: 'store',
     searchable: false,
     ...environment,
     tools: { ...tools, ...environment.tools },

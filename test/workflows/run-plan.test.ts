@@ -25,8 +25,8 @@ test('outputs flow between steps, and the history names each step', async () => 
   );
   expect(await run.result()).toMatchObject({ status: 'completed', output: 7 });
   const handle = project.temporal.workflow.getHandle(run.id);
-  const calls = (await handle.fetchHistory()).events.filter(
-    (event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'callTool',
+  const calls = (await handle.fetchHistory()).events.filter((event) =>
+    event.activityTaskScheduledEventAttributes?.activityType.name.startsWith('call'),
   );
   expect(calls.map((event) => JSON.parse(Buffer.from(event.userMetadata.summary.data).toString()))).toEqual([
     'one · t.read',
