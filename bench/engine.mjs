@@ -21,12 +21,13 @@ const shapes = {
   },
   chain: {
     sizes: [2000, 20_000],
-    build: (size) => ({
+    // No two runs share an expression. Otherwise the small size alone would find its own in the parser's cache.
+    build: (size, run) => ({
       order: 'graph',
       steps: range(size).map((at) => ({
-        id: `s${at}`,
+        id: `r${run}s${at}`,
         tool: 'echo',
-        args: { value: at === 0 ? 0 : `\${{ steps.s${at - 1}.output + 1 }}` },
+        args: { value: at === 0 ? 0 : `\${{ steps.r${run}s${at - 1}.output + 1 }}` },
       })),
     }),
   },
@@ -38,6 +39,9 @@ function prepare(plan) {
   const environment = {
     tools: { echo: { effect: 'read' } },
     ceilings: { concurrency: 256 },
+    judge: { rules: [], model: false },
+    planner: null,
+    storeId: 'bench',
     notifyOn: [],
     heartbeatTimeoutMs: 10_000,
     searchable: false,
@@ -69,18 +73,18 @@ function heapInUse() {
  */
 function measure(name, size) {
   const { build, sizes } = shapes[name];
-  const warmUp = prepare(build(sizes[0]));
+  const warmUp = prepare(build(sizes[0], 'w'));
   for (let done = 0; done < stepsInSample; done += sizes[0]) play(warmUp);
 
-  const prepared = prepare(build(size));
+  const plans = range(stepsInSample / size).map((run) => prepare(build(size, run)));
   const heapBefore = heapInUse();
   const cpuBefore = process.cpuUsage();
   let run;
-  for (let done = 0; done < stepsInSample; done += size) run = play(prepared);
+  for (const prepared of plans) run = play(prepared);
   const { user, system } = process.cpuUsage(cpuBefore);
   const bytes = heapInUse() - heapBefore;
   // Reading the last run here keeps it alive through the collection above.
-  assert(progressOf(run).done >= size);
+  assert(progressOf(run).done >= size && plans.length > 0);
   return { microseconds: (user + system) / stepsInSample, bytes: bytes / size };
 }
 

@@ -1,17 +1,14 @@
 // Times `dplan list`, `inbox` and `status` as whole commands, on a local stack of its own that holds many runs.
 // After `npm run build`: node bench/listing.mjs [--ended 1000] [--blocked 50] [--repeats 7]
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
-import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs, promisify } from 'node:util';
+import { parseArgs } from 'node:util';
 import { PlanClient } from 'durable-plan';
+import { scratchProject } from './project.mjs';
 
 const startsAtOnce = 8;
 const indexLagMs = 60_000;
-const main = path.join(import.meta.dirname, '../dist/cli/main.js');
 
 const defaults = { ended: 1000, blocked: 50, repeats: 7 };
 const { values } = parseArgs({
@@ -24,20 +21,7 @@ const [ended, blocked, repeats] = Object.entries(defaults).map(([name, fallback]
   return process.exit(2);
 });
 
-// The runs must never land in the caller's own cluster or project.
-for (const name of Object.keys(process.env)) if (/^(TEMPORAL_|DPLAN_CONFIG$)/.test(name)) delete process.env[name];
-const cwd = await mkdtemp(path.join(os.tmpdir(), 'dplan-bench-'));
-await writeFile(path.join(cwd, 'dplan.config.json'), '{}');
-await writeFile(path.join(cwd, 'temporal.toml'), '[profile.default]\n');
-process.env.TEMPORAL_CONFIG_FILE = path.join(cwd, 'temporal.toml');
-
-const interrupt = new AbortController();
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupt.abort());
-
-async function dplan(...args) {
-  const options = { cwd, maxBuffer: Infinity };
-  return JSON.parse((await promisify(execFile)(process.execPath, [main, ...args, '--json'], options)).stdout);
-}
+const { cwd, dplan, interrupt, remove } = await scratchProject();
 
 async function times(count, task) {
   let next = 0;
@@ -97,6 +81,5 @@ try {
   console.log(`${os.availableParallelism()} × ${os.cpus()[0]?.model}, Node ${process.version}`);
   console.table(Object.fromEntries(await measure()));
 } finally {
-  await dplan('down');
-  await rm(cwd, { recursive: true, force: true });
+  await remove();
 }
