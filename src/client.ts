@@ -1,14 +1,16 @@
 import type { StackOptions, Temporal } from './client/connection.js';
 import type { InboxEntry, InboxOptions, RunSummary } from './client/listing.js';
 import type * as operations from './client/operations.js';
+import type { PlanSource } from './client/plan-source.js';
 import type { Run } from './client/run.js';
-import type { PlanSource, StartOptions } from './client/start.js';
+import type { StartOptions } from './client/start.js';
 import { toConfig, type Config, type ConfigInput } from './config/index.js';
 import type { Report, RunStatus } from './protocol.js';
 
 export { UnreachableError, UsageError } from './client/errors.js';
 export type { Resolution } from './client/resolution.js';
-export type { Modification, WaitOptions, WatchOptions } from './client/run.js';
+export type { ResumeOptions } from './client/resume.js';
+export type { Modification, ReviseOptions, WaitOptions, WatchOptions } from './client/run.js';
 export type { InboxEntry, InboxOptions, PlanSource, Run, RunSummary, StartOptions };
 
 export interface ConnectOptions extends StackOptions {

@@ -5,10 +5,11 @@ import { follow, type FollowOptions, type View } from './follow.js';
 import { canDraw } from './terminal/abilities.js';
 import { answer, isJsonMode, warn } from './terminal/output.js';
 import { commandLine } from '../protocol/answer.js';
+import { safe } from './terminal/text.js';
 import { plainView } from './views/events.js';
 import { outcomeLines } from './views/outcome.js';
 
-interface AttendOptions extends Pick<FollowOptions, 'until' | 'joinLate' | 'yes'> {
+interface AttendOptions extends Pick<FollowOptions, 'until' | 'after' | 'yes'> {
   interrupt: AbortSignal;
   timeout?: AbortSignal;
 }
@@ -38,6 +39,15 @@ export async function attend(run: Run, { yes, interrupt, timeout, ...options }: 
   if (timeout?.aborted && !hasEnded(report.status)) warn(['--timeout passed. The run goes on.']);
   answer(report, () => ['', ...outcomeLines(report, run.url)]);
   return exitCodeOfRun(report.status);
+}
+
+/** Leaves a run to itself, and says how to come back to it. */
+export async function leave(run: Run): Promise<ExitCode> {
+  answer(isJsonMode() ? await run.status() : null, () => [
+    ...(run.url ? [`Web UI: ${safe(run.url)}`] : []),
+    `Follow it: ${commandLine('wait', [run.id])}`,
+  ]);
+  return exitCodes.ok;
 }
 
 async function chooseView(run: Run, until: FollowOptions['until'], detach: () => void): Promise<View> {

@@ -9,17 +9,28 @@ export class ArgumentError extends Error {
   override name = 'ArgumentError';
 }
 
+const refusals = {
+  invalid_plan: 'The plan was refused, and no step ran.',
+  invalid_inputs: 'The inputs were refused, and no step ran.',
+  resume_refused: 'The resume was refused, and the run is as it was.',
+};
+
 /** A file that the command was given is wrong. Its text lets each diagnostic show its line. */
 export class DocumentError extends Error {
   override name = 'DocumentError';
 
   constructor(
-    readonly code: 'invalid_plan' | 'invalid_inputs',
+    readonly code: keyof typeof refusals,
     readonly diagnostics: Diagnostic[],
     readonly document?: Pick<Document, 'file' | 'text'>,
   ) {
-    super(`The ${code === 'invalid_plan' ? 'plan was' : 'inputs were'} refused, and no step ran.`);
+    super(refusals[code]);
   }
+}
+
+/** The run would not be resumed, with its own plan or the one that the command was given. */
+export class ResumeError extends DocumentError {
+  override name = 'ResumeError';
 }
 
 /** Errors are known by name, since importing their classes would load Temporal for every command. */
@@ -27,6 +38,7 @@ const expected = new Map<string, { code: string; exit: ExitCode }>([
   ['ArgumentError', { code: 'usage', exit: exitCodes.usage }],
   ['UsageError', { code: 'usage', exit: exitCodes.usage }],
   ['DocumentError', { code: 'invalid_plan', exit: exitCodes.usage }],
+  ['ResumeError', { code: 'resume_refused', exit: exitCodes.refused }],
   ['PlanError', { code: 'invalid_plan', exit: exitCodes.usage }],
   ['ConfigError', { code: 'invalid_config', exit: exitCodes.usage }],
   ['UnreachableError', { code: 'unreachable', exit: exitCodes.unreachable }],

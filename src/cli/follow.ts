@@ -24,8 +24,8 @@ export interface Asker {
 
 export interface FollowOptions {
   until: 'blocked' | 'done';
-  /** Pass over the events from before now. */
-  joinLate: boolean;
+  /** Pass over the events up to this `seq`, or up to the present. */
+  after: number | 'now';
   /** Give each approval that the policy does not demand. */
   yes?: boolean;
   /** Stops following, and leaves the run as it is. */
@@ -41,7 +41,7 @@ export async function follow(run: Run, view: View, options: FollowOptions): Prom
   const isLeftToYes = (request: Request): boolean => approver?.mayApprove(request) ?? false;
   const stopsAt = (status: RunStatus): boolean => hasEnded(status) || (until === 'blocked' && status !== 'running');
   try {
-    const after = view.showsEvents ? (options.joinLate ? await lastSeq(run, signal) : 0) : null;
+    const after = view.showsEvents ? (options.after === 'now' ? await lastSeq(run, signal) : options.after) : null;
     for await (const watch of run.watch({ after, signal })) {
       await view.update(watch);
       if (await approver?.approveOpen(watch)) continue;

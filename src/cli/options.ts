@@ -1,5 +1,11 @@
 import { InvalidArgumentError, Option } from 'commander';
 
+export const planArgumentHelp = "a JSON or YAML file, a name in the config's plans folder, or - for standard input";
+
+export function detachOption(): Option {
+  return new Option('--detach', 'return once a worker has accepted the plan').conflicts('yes');
+}
+
 export function yesOption(): Option {
   return new Option('-y, --yes', 'approve each approval as it opens, except those that the policy demands');
 }

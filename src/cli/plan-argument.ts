@@ -5,13 +5,13 @@ import { type Document, readPlanFile, unknownPlan } from '../plan/index.js';
 import { DocumentError } from './failure.js';
 
 /** Reads a file, else the named plan of the config's folder. Undefined if only a cluster's worker can know the name. */
-export async function readPlanArgument(argument: string): Promise<Document | undefined> {
-  if (meansFile(argument)) return readPlanFile(argument);
+export async function readPlanArgument(argument: string, readFile = readPlanFile): Promise<Document | undefined> {
+  if (meansFile(argument)) return readFile(argument);
   const config = await loadConfig();
   const plans = planFolder(config.plans);
   const document = plans.read(argument);
   if (document) return document;
-  if (statSync(argument, { throwIfNoEntry: false })) return readPlanFile(argument);
+  if (statSync(argument, { throwIfNoEntry: false })) return readFile(argument);
   if (config.temporal.address !== null) return undefined;
   const message = `There is no such file, and no plan is named ${JSON.stringify(argument)}.`;
   throw new DocumentError('invalid_plan', [{ ...unknownPlan(argument, plans), message }]);

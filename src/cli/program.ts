@@ -6,11 +6,13 @@ import {
   pauseCommand,
   rejectCommand,
   resolveCommand,
+  reviseCommand,
   unpauseCommand,
 } from './commands/decide.js';
 import { eventsCommand } from './commands/events.js';
 import { inboxCommand } from './commands/inbox.js';
 import { listCommand } from './commands/list.js';
+import { resumeCommand } from './commands/resume.js';
 import { runCommand } from './commands/run.js';
 import { downCommand, upCommand } from './commands/stack.js';
 import { statusCommand } from './commands/status.js';
@@ -24,12 +26,13 @@ import { answer, setJsonMode } from './terminal/output.js';
 /** Every command is loaded at each start, so its file imports anything heavy inside its action. */
 const groups: Record<string, Command[]> = {
   'Plans:': [validateCommand],
-  'Runs:': [runCommand, waitCommand, statusCommand, listCommand, eventsCommand],
+  'Runs:': [runCommand, resumeCommand, waitCommand, statusCommand, listCommand, eventsCommand],
   'Decisions:': [
     inboxCommand,
     approveCommand,
     rejectCommand,
     resolveCommand,
+    reviseCommand,
     abortCommand,
     pauseCommand,
     unpauseCommand,

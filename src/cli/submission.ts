@@ -1,4 +1,4 @@
-import { checkPlan, readDocumentFile } from '../plan/index.js';
+import { checkPlan, type Document, readDocumentFile } from '../plan/index.js';
 import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
 import { ArgumentError, DocumentError } from './failure.js';
 import { parseInputs } from './inputs.js';
@@ -29,12 +29,10 @@ export async function readSubmission(file: string, options: PlanOptions): Promis
   }
   const document = await readPlanArgument(file);
   if (!document) return submissionByName(file, options);
-  if (hasErrors(document.diagnostics)) throw new DocumentError('invalid_plan', document.diagnostics, document);
   const refusal = (diagnostics: Diagnostic[]): DocumentError =>
     new DocumentError('invalid_plan', document.locate(diagnostics), document);
-  if (!isJsonObject(document.value)) throw refusal(checkPlan(document.value, {}).diagnostics);
 
-  const plan = withOverrides(document.value, options);
+  const plan = withOverrides(planIn(document), options);
   const defaults = isJsonObject(plan.inputs) ? plan.inputs : {};
   const inputs = await readInputs(options, defaults);
 
@@ -42,6 +40,30 @@ export async function readSubmission(file: string, options: PlanOptions): Promis
   if (hasErrors(diagnostics)) throw refusal(diagnostics);
   warn(diagnosticLines([...document.diagnostics, ...document.locate(diagnostics)], document));
   return { plan, inputs, refusal };
+}
+
+/** A plan for a run that exists. */
+interface Correction {
+  plan: JsonObject | string;
+  document?: Document;
+  /** Places the run's diagnostics in the plan's file. */
+  locate: Document['locate'];
+}
+
+/** Only the run can check such a plan, which may read steps that it does not list. Its file's name is not its id. */
+export async function readCorrection(file: string): Promise<Correction> {
+  const document = await readPlanArgument(file, readDocumentFile);
+  if (!document) return { plan: file, locate: (diagnostics) => diagnostics };
+  const locate: Document['locate'] = (diagnostics) =>
+    diagnostics.flatMap((each) => (each.code === 'resume' ? each : document.locate([each])));
+  return { plan: planIn(document), document, locate };
+}
+
+function planIn(document: Document): JsonObject {
+  const { value, diagnostics } = document;
+  if (hasErrors(diagnostics)) throw new DocumentError('invalid_plan', diagnostics, document);
+  if (isJsonObject(value)) return value;
+  throw new DocumentError('invalid_plan', document.locate(checkPlan(value, {}).diagnostics), document);
 }
 
 async function submissionByName(name: string, options: PlanOptions): Promise<Submission> {

@@ -1,12 +1,20 @@
 import { ApplicationFailure, WorkflowFailedError } from '@temporalio/client';
 import { limits } from '../limits.js';
-import { hasEnded, isJsonObject, type Archive, type Report, type RunEvent } from '../protocol.js';
+import {
+  hasEnded,
+  isJsonObject,
+  type Archive,
+  type Diagnostic,
+  type Refusal,
+  type Report,
+  type RunEvent,
+} from '../protocol.js';
 import type { Temporal } from './connection.js';
 import type { Execution } from './executions.js';
 import { queryClosed } from './queries.js';
 
 /** What a closed execution returned, or the details of its failure. */
-export async function closingValue(temporal: Temporal, execution: Execution): Promise<unknown> {
+async function closingValue(temporal: Temporal, execution: Execution): Promise<unknown> {
   try {
     return await temporal.call(({ workflows }) =>
       workflows.result<() => Promise<unknown>>(execution.runId, execution.executionId, { followRuns: false }),
@@ -15,6 +23,16 @@ export async function closingValue(temporal: Temporal, execution: Execution): Pr
     if (!(error instanceof WorkflowFailedError)) throw error;
     return error.cause instanceof ApplicationFailure ? error.cause.details?.[0] : undefined;
   }
+}
+
+function isRefusal(value: unknown): value is Refusal {
+  return isJsonObject(value) && Array.isArray(value.diagnostics);
+}
+
+/** Why an execution was refused. */
+export async function refusalOf(temporal: Temporal, execution: Execution): Promise<Diagnostic[]> {
+  const value = await closingValue(temporal, execution);
+  return isRefusal(value) ? value.diagnostics : [];
 }
 
 function isReport(value: unknown): value is Report {

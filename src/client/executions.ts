@@ -18,6 +18,16 @@ const states = [
   'open',
 ] as const;
 
+/** What a client notes in the memo of an execution that it starts as a resume. */
+export interface ResumeNote {
+  /** The execution that it resumes. */
+  execution: string;
+  /** Of what was asked for, so that a second client that asks the same can follow it. */
+  digest: string;
+  /** When it was sent, by the client's clock. */
+  at: number;
+}
+
 /** One Temporal execution. A run is all the executions that share its id. */
 export interface Execution {
   runId: string;
@@ -27,12 +37,12 @@ export interface Execution {
   state: (typeof states)[number];
   startedAt: string;
   closedAt: string | null;
-  memo: RunMemo;
+  memo: RunMemo & { resume?: ResumeNote };
 }
 
 async function readExecution(temporal: Temporal, info: RawWorkflowExecutionInfo): Promise<Execution> {
   const type = info.type?.name ?? '';
-  const { digest, run } = (type === workflowType ? info.memo?.fields : null) ?? {};
+  const { digest, run, resume } = (type === workflowType ? info.memo?.fields : null) ?? {};
   return {
     runId: info.execution?.workflowId ?? '',
     executionId: info.execution?.runId ?? '',
@@ -44,6 +54,7 @@ async function readExecution(temporal: Temporal, info: RawWorkflowExecutionInfo)
     memo: {
       digest: digest && (await temporal.decode<RunMemo['digest']>(digest)),
       run: run && (await temporal.decode<RunMemo['run']>(run)),
+      resume: resume && (await temporal.decode<ResumeNote>(resume)),
     },
   };
 }
@@ -56,13 +67,30 @@ export function isRefused(execution: Execution): boolean {
   return execution.memo.run?.status === refusedFailureType;
 }
 
+/** A resume on which no worker has ruled. It holds nothing of the run. */
+export function isUnchecked({ memo }: Execution): boolean {
+  return memo.resume !== undefined && memo.run === undefined;
+}
+
+function holdsRun(execution: Execution): boolean {
+  return !isRefused(execution) && !isUnchecked(execution);
+}
+
+function newestFirst(a: Execution, b: Execution): number {
+  return Date.parse(b.startedAt) - Date.parse(a.startedAt);
+}
+
 /** A string in one of Temporal's list filters. */
 export function quote(text: string): string {
   return `'${text.replace(/['\\]/g, '\\$&')}'`;
 }
 
 /** The executions of runs that match a filter, newest first. Visibility lags behind the truth by a moment. */
-export async function listExecutions(temporal: Temporal, filter: string, options?: CallOptions): Promise<Execution[]> {
+export async function listExecutions(temporal: Temporal, filter: string): Promise<Execution[]> {
+  return (await listRows(temporal, filter)).filter(holdsRun).sort(newestFirst);
+}
+
+async function listRows(temporal: Temporal, filter: string, options?: CallOptions): Promise<Execution[]> {
   const query = `WorkflowType = ${quote(workflowType)} AND ExecutionStatus != 'ContinuedAsNew' AND ${filter}`;
   const executions: Execution[] = [];
   let nextPageToken: Uint8Array | undefined;
@@ -75,14 +103,21 @@ export async function listExecutions(temporal: Temporal, filter: string, options
     executions.push(...(await Promise.all(page.executions.map((info) => readExecution(temporal, info)))));
     nextPageToken = page.nextPageToken;
   } while (nextPageToken.length > 0);
-  return executions
-    .filter((each) => !isRefused(each))
-    .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
+  return executions;
 }
 
 /** The latest execution of a workflow id, whatever it is. */
-export async function latestExecution(temporal: Temporal, id: string, options?: CallOptions): Promise<Execution> {
-  const request = { namespace: temporal.namespace, execution: { workflowId: id } };
+export function latestExecution(temporal: Temporal, id: string, options?: CallOptions): Promise<Execution> {
+  return describeExecution(temporal, id, undefined, options);
+}
+
+export async function describeExecution(
+  temporal: Temporal,
+  id: string,
+  executionId: string | undefined,
+  options?: CallOptions,
+): Promise<Execution> {
+  const request = { namespace: temporal.namespace, execution: { workflowId: id, runId: executionId } };
   try {
     const reply = await temporal.call(
       ({ connection }) => connection.workflowService.describeWorkflowExecution(request),
@@ -100,10 +135,14 @@ export async function standingExecution(
   latest: Execution,
   options?: CallOptions,
 ): Promise<Execution | null> {
-  if (!isRefused(latest)) return latest;
-  const earlier = await listExecutions(temporal, `WorkflowId = ${quote(latest.runId)}`, options);
-  // Only the latest can be open, so an open one here is a stale row of a refused execution.
-  return earlier.find((each) => !isOpen(each)) ?? null;
+  if (isOpen(latest) || holdsRun(latest)) return latest;
+  const { runId, memo } = latest;
+  const rows = await listRows(temporal, `WorkflowId = ${quote(runId)}`, options);
+  // Visibility lags: a row that is open is stale, and the execution that a resume names may have no row yet.
+  const unsure = new Set(rows.filter(isOpen).map((row) => row.executionId));
+  if (memo.resume && !rows.some((row) => row.executionId === memo.resume?.execution)) unsure.add(memo.resume.execution);
+  const described = await Promise.all([...unsure].map((each) => describeExecution(temporal, runId, each, options)));
+  return [...rows, ...described].filter((each) => !isOpen(each) && holdsRun(each)).sort(newestFirst)[0] ?? null;
 }
 
 export async function findRun(temporal: Temporal, id: string, options?: CallOptions): Promise<Execution> {

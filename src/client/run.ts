@@ -9,6 +9,7 @@ import {
   type Receipt,
   type Report,
   type Request,
+  type Revision,
   type RunEvent,
   type Sender,
   type StepReport,
@@ -17,10 +18,13 @@ import {
 import type { Temporal } from './connection.js';
 import { Ending } from './ending.js';
 import { noteKept, UsageError } from './errors.js';
-import { findRun, isOpen } from './executions.js';
+import { findRun, isOpen, isUnchecked, type Execution } from './executions.js';
 import { Pacer } from './pacer.js';
+import type { PlanSource } from './plan-source.js';
 import { closed, queryOpen, type Answers, type Query } from './queries.js';
 import { decisionOf, type Resolution } from './resolution.js';
+import { awaitRuling, resumeRun, type ResumeOptions } from './resume.js';
+import { abortAfter, finalWatch, hasChanged } from './watching.js';
 
 export interface WaitOptions {
   /** `blocked`, the default, returns when the run is blocked or has ended; `done` only when it has ended. */
@@ -43,6 +47,8 @@ export interface Modification extends Sender {
   prompt?: string;
 }
 
+export type ReviseOptions = Omit<Revision, 'plan'>;
+
 function osUser(): string | undefined {
   try {
     return userInfo().username;
@@ -52,20 +58,6 @@ function osUser(): string | undefined {
   }
 }
 
-/** Aborts after a time that may be longer than one timer can hold. */
-function abortAfter(ms: number, controller: AbortController): void {
-  const timer = setTimeout(
-    () => {
-      if (ms > limits.client.timerMs) abortAfter(ms - limits.client.timerMs, controller);
-      else controller.abort();
-    },
-    Math.min(ms, limits.client.timerMs),
-  );
-  controller.signal.addEventListener('abort', () => {
-    clearTimeout(timer);
-  });
-}
-
 /** A run, addressed by its id: it follows the run through every Temporal execution that carries it. */
 export class Run {
   private lastEnding: Ending | null = null;
@@ -73,8 +65,10 @@ export class Run {
   constructor(
     private readonly temporal: Temporal,
     readonly id: string,
-    /** True if `start` found the run already there. */
+    /** True if `start` found the run already there, or `resume` an equal resume. */
     readonly attached = false,
+    /** For a run that `resume` gave: the `seq` of the last event from before. */
+    readonly resumedAfter = 0,
   ) {}
 
   /** The run's page in the Web UI of the local stack; null on a cluster. */
@@ -85,12 +79,12 @@ export class Run {
   }
 
   async status(): Promise<Report> {
-    const answer = await this.ask({ name: 'status' });
+    const answer = await this.read({ name: 'status' });
     return answer instanceof Ending ? answer.report() : answer;
   }
 
   async step(id: string): Promise<StepReport> {
-    const answer = await this.ask({ name: 'step', args: [id] });
+    const answer = await this.read({ name: 'step', args: [id] });
     const step =
       answer instanceof Ending
         ? (await answer.report()).steps.find((each) => each.id === id && !each.superseded)
@@ -103,12 +97,12 @@ export class Run {
   }
 
   async requests(): Promise<Request[]> {
-    const answer = await this.ask({ name: 'requests' });
+    const answer = await this.read({ name: 'requests' });
     return answer instanceof Ending ? [] : answer;
   }
 
   async plan(): Promise<JsonObject> {
-    const answer = await this.ask({ name: 'plan' });
+    const answer = await this.read({ name: 'plan' });
     return answer instanceof Ending ? answer.plan() : answer;
   }
 
@@ -144,7 +138,13 @@ export class Run {
     let last: Watch | null = null;
     try {
       for (;;) {
-        const now = await this.ask({ name: 'watch', args: [seq], signal, patienceMs: limits.client.followPatienceMs });
+        const query: Query<'watch'> = {
+          name: 'watch',
+          args: [seq],
+          signal,
+          patienceMs: limits.client.followPatienceMs,
+        };
+        const now: Watch | Ending = await (last ? this.ask(query) : this.read(query));
         if (now instanceof Ending) {
           pacer.stop();
           yield await finalWatch(now, seq, last);
@@ -201,6 +201,18 @@ export class Run {
     return { accepted: false, reason: 'Give exactly one of output, accept, retry, fail and replan.' };
   }
 
+  /** Replaces the plan of an open run. Only the run can check it, since it may read steps that it does not list. */
+  revise(plan: PlanSource, options: ReviseOptions = {}): Promise<Receipt> {
+    const revision = { ...options, plan };
+    return this.send('revise', revision, ' Resume it with the corrected plan.');
+  }
+
+  /** Opens a run that has ended. Resolves once a worker has accepted that, and rejects with a `PlanError` if not. */
+  async resume(options: ResumeOptions = {}): Promise<Run> {
+    const { attached, after } = await resumeRun(this.temporal, this.id, { ...options, by: options.by ?? osUser() });
+    return new Run(this.temporal, this.id, attached, after);
+  }
+
   abort(sender: Sender = {}): Promise<Receipt> {
     return this.send('abort', sender);
   }
@@ -213,26 +225,38 @@ export class Run {
     return this.send('unpause', sender);
   }
 
-  /** A query's answer while the run is open, and its ending afterwards. */
-  private async ask<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | Ending> {
+  /** Like `ask`, but waits out a resume on which no worker has ruled, since that answers for an empty run. */
+  private async read<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | Ending> {
+    const options = { signal: query.signal, patienceMs: query.patienceMs };
     for (;;) {
-      const answer = await queryOpen(this.temporal, this.id, query);
-      if (answer !== closed) return answer;
-      const execution = await findRun(this.temporal, this.id, query);
-      // It has continued as new, or been resumed, since the query.
-      if (isOpen(execution)) continue;
-      if (this.lastEnding?.execution.executionId !== execution.executionId) {
-        this.lastEnding = await Ending.read(this.temporal, execution);
-      }
-      return this.lastEnding;
+      const execution = await findRun(this.temporal, this.id, options);
+      if (!isOpen(execution)) return this.endingOf(execution);
+      if (!isUnchecked(execution)) return this.ask(query);
+      await awaitRuling(this.temporal, execution, options);
     }
   }
 
-  private async send(signalName: string, message: Sender): Promise<Receipt> {
+  /** A query's answer while the run is open, and its ending afterwards. */
+  private async ask<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | Ending> {
+    const answer = await queryOpen(this.temporal, this.id, query);
+    // It may also have continued as new, or been resumed, since the query.
+    return answer === closed ? this.read(query) : answer;
+  }
+
+  private async endingOf(execution: Execution): Promise<Ending> {
+    if (this.lastEnding?.execution.executionId !== execution.executionId) {
+      this.lastEnding = await Ending.read(this.temporal, execution);
+    }
+    return this.lastEnding;
+  }
+
+  private async send(signalName: string, message: Sender, ifEnded = ''): Promise<Receipt> {
+    const tooLate = { accepted: false, reason: `The run ${JSON.stringify(this.id)} has ended.${ifEnded}` };
     const token = message.token ?? randomUUID();
     const payload = { ...message, by: message.by ?? osUser(), token };
     // Looking first keeps the signal from a workflow of another kind that has this id.
-    if (isOpen(await findRun(this.temporal, this.id))) {
+    const execution = await findRun(this.temporal, this.id);
+    if (isOpen(execution)) {
       try {
         await this.temporal.call(({ workflows }) => workflows.getHandle(this.id).signal(signalName, payload));
       } catch (error) {
@@ -240,23 +264,25 @@ export class Run {
         if (!(error instanceof WorkflowNotFoundError)) throw error;
       }
     } else if (message.token === undefined) {
-      return this.tooLate();
+      return tooLate;
     }
     try {
-      return await this.receipt(token);
+      await awaitRuling(this.temporal, execution);
+      return (await this.receipt(token)) ?? tooLate;
     } catch (error) {
       throw noteKept(error, 'The decision was sent and is kept: the run takes it up when a worker is back.');
     }
   }
 
-  private async receipt(token: string): Promise<Receipt> {
+  /** Null if the run ended without hearing of the token. */
+  private async receipt(token: string): Promise<Receipt | null> {
     const pacer = new Pacer(this.temporal, this.id);
     try {
       for (;;) {
         const answer = await this.ask({ name: 'receipt', args: [token] });
         if (answer instanceof Ending) {
           const record = (await answer.report()).decisions.find((each) => each.token === token);
-          if (!record) return this.tooLate();
+          if (!record) return null;
           const { accepted, reason, diagnostics } = record;
           return { accepted, reason: accepted ? null : reason, ...(diagnostics && { diagnostics }) };
         }
@@ -267,27 +293,4 @@ export class Run {
       pacer.stop();
     }
   }
-
-  private tooLate(): Receipt {
-    return { accepted: false, reason: `The run ${JSON.stringify(this.id)} has ended.` };
-  }
-}
-
-function hasChanged(last: Watch | null, now: Watch): boolean {
-  return (
-    now.events.length > 0 ||
-    last?.last_seq !== now.last_seq ||
-    last.status !== now.status ||
-    last.prepared !== now.prepared ||
-    last.open_requests !== now.open_requests
-  );
-}
-
-async function finalWatch(ending: Ending, after: number | null, last: Watch | null): Promise<Watch> {
-  const [{ status, progress }, { events, lastSeq }] = await Promise.all([
-    ending.report(),
-    // The whole log is too much to fetch for its length alone.
-    after === null ? { events: [], lastSeq: last?.last_seq ?? 0 } : ending.eventsAfter(after),
-  ]);
-  return { status, prepared: true, progress, requests: [], open_requests: 0, events, last_seq: lastSeq };
 }

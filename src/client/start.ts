@@ -1,18 +1,16 @@
-import { createHash, randomInt } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
-import { checkPlan, PlanError, type Plan } from '../plan/index.js';
-import { canonicalJson, isJsonObject, workflowType, type JsonObject, type Refusal, type RunMemo } from '../protocol.js';
+import { checkPlan, PlanError } from '../plan/index.js';
+import { workflowType, type JsonObject, type RunMemo } from '../protocol.js';
 import type { Temporal } from './connection.js';
-import { closingValue } from './ending.js';
+import { refusalOf } from './ending.js';
 import { noteKept, UsageError } from './errors.js';
 import { isOpen, isRefused, latestExecution, standingExecution } from './executions.js';
 import { Pacer } from './pacer.js';
 import { closed, queryOpen } from './queries.js';
+import { digestOf, type PlanSource } from './plan-source.js';
 import { Run } from './run.js';
-
-/** A plan, or the name of one in the worker's `plans` folder. */
-export type PlanSource = Plan | JsonObject | string;
 
 export interface StartOptions {
   inputs?: JsonObject;
@@ -48,7 +46,7 @@ function checkLocally(plan: PlanSource, inputs: JsonObject): string {
 
 /** Starts an execution, or finds that the same run is there already. */
 async function launch(temporal: Temporal, id: string, input: object): Promise<'started' | 'attached'> {
-  const digest = createHash('sha256').update(canonicalJson(input)).digest('hex');
+  const digest = digestOf(input);
   let afterRefusal = false;
   for (;;) {
     const options = {
@@ -75,10 +73,6 @@ async function launch(temporal: Temporal, id: string, input: object): Promise<'s
   }
 }
 
-function isRefusal(value: unknown): value is Refusal {
-  return isJsonObject(value) && Array.isArray(value.diagnostics);
-}
-
 /** Waits until a worker has checked the plan, and throws if it refused it. */
 async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean): Promise<void> {
   const pacer = new Pacer(temporal, id);
@@ -93,8 +87,7 @@ async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean
         const latest = await latestExecution(temporal, id);
         if (isOpen(latest)) continue;
         if (!isRefused(latest) || (attached && (await standingExecution(temporal, latest)))) return;
-        const refusal = await closingValue(temporal, latest);
-        throw new PlanError(isRefusal(refusal) ? refusal.diagnostics : []);
+        throw new PlanError(await refusalOf(temporal, latest));
       }
       if (watch.prepared) return;
       await pacer.pause();

@@ -1,5 +1,6 @@
 import { limits } from '../limits.js';
 import type { Diagnostic, DiagnosticCode } from '../protocol.js';
+import { safe } from '../protocol/safe-text.js';
 import { formatPath, type Path } from './path.js';
 
 export function makeDiagnostic(
@@ -36,15 +37,7 @@ export function formatDiagnostic(diagnostic: Diagnostic, text?: string): string 
   const position = [file, line, column].filter((part) => part !== null).join(':');
   const heading = [position, excerpt.length === 0 && path, severity === 'warning' && severity, code];
   const lines = [`${heading.filter(Boolean).join(' ')}  ${message}`, ...excerpt, ...(hint ? [`  ${hint}`] : [])];
-  return lines.map(escapeControls).join('\n');
-}
-
-/** Includes the marks that reorder text on a terminal. */
-function escapeControls(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return lines.map(safe).join('\n');
 }
 
 /** Callers format many diagnostics of one text in a row, and splitting it for each would be quadratic. */
@@ -56,7 +49,7 @@ function excerptOf(text: string, line: number, column: number): string[] {
   if (lastSplit.text !== text) lastSplit = { text, lines: text.split('\n') };
   const source = lastSplit.lines[line - 1];
   if (source === undefined) return [];
-  const show = (part: string): string => escapeControls(part.replaceAll('\t', ' '));
+  const show = (part: string): string => safe(part.replaceAll('\t', ' '));
   const at = column - 1;
   const start = Math.max(0, at - limits.quotedCharacters);
   const end = at + limits.quotedCharacters;

@@ -23,18 +23,19 @@ const awkward = [
   "\u001b[2J\\'",
   '\u202egnp',
   '\u009b',
+  'a\u200b\u2062\ufeff\u{e0041}b',
   '日本',
 ];
 
 test('a printed command gives a shell the very words', () => {
   const line = commandLine('wait', awkward);
-  expect(line).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+  expect(line).not.toMatch(/[\p{Cc}\p{Cf}]/u);
   const words = execFileSync('bash', ['-c', `dplan() { printf '%s\\0' "$@"; }; ${line}`], { encoding: 'utf8' });
   expect(words.split('\0')).toEqual(['wait', ...awkward, '']);
 });
 
 test('JSON is escaped for a terminal and keeps its value', () => {
-  expect(safeJson(awkward)).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+  expect(safeJson(awkward)).not.toMatch(/[\p{Cc}\p{Cf}]/u);
   expect(JSON.parse(safeJson(awkward, 2))).toEqual(awkward);
 });
 

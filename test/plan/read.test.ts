@@ -97,7 +97,7 @@ describe('places', () => {
     const { text, locate } = readDocument('a:\n  tool: git.comit # \u001b[2J\n', 'plan.yaml');
     const located = locate([makeDiagnostic('unknown_tool', 'a.tool', 'No\ntool.', 'Try again.')]);
     expect(located.flatMap((one) => formatDiagnostic(one, text).split('\n'))).toEqual([
-      'plan.yaml:2:9 unknown_tool  No\\u000atool.',
+      'plan.yaml:2:9 unknown_tool  No\\ntool.',
       '  2 |   tool: git.comit # \\u001b[2J',
       '    |         ^^^^^^^^^',
       '  Try again.',

@@ -5,6 +5,7 @@ import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { ArgumentError } from '../failure.js';
+import { parseCount, planArgumentHelp } from '../options.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
 import { commandLine } from '../../protocol/answer.js';
 import { safe } from '../terminal/text.js';
@@ -53,6 +54,14 @@ export const resolveCommand = decisionCommand('resolve', 'Answer a task or an es
   .action(action(resolve));
 for (const [flag, { help }] of Object.entries(resolutions)) resolveCommand.option(`--${flag}`, help);
 
+export const reviseCommand = decisionCommand('revise', "Replace an open run's plan, and keep its finished work", [
+  'dplan revise release-7f3k2m mended.yaml --reason "The mirror has moved"',
+  'dplan revise release-7f3k2m mended.yaml --base-revision 2',
+])
+  .argument('<plan>', planArgumentHelp)
+  .option('--base-revision <n>', 'refuse the revision unless the run is at this one', parseCount)
+  .action(action(revise));
+
 export const abortCommand = decisionCommand('abort', 'Stop a run, and tell its calls in flight to stop', [
   'dplan abort release-7f3k2m --reason "Wrong version"',
 ]).action(action((id: string, options: Sender) => decide(id, 'Aborting.', (run) => run.abort(sender(options)))));
@@ -67,7 +76,7 @@ export const unpauseCommand = decisionCommand('unpause', 'Let a paused run go on
   'dplan unpause release-7f3k2m',
 ]).action(action((id: string, options: Sender) => decide(id, 'Unpaused.', (run) => run.unpause(sender(options)))));
 
-function decisionCommand(name: string, description: string, examples: string[]): Command {
+export function decisionCommand(name: string, description: string, examples: string[]): Command {
   return defineCommand(name, description, examples)
     .argument('<run>', "the run's id")
     .option('--by <name>', 'who decides, for the record (default: the OS user)')
@@ -97,6 +106,19 @@ async function resolve(id: string, step: string, options: ResolveOptions): Promi
   if (output instanceof Error)
     return malformed(`--output is not JSON (${output.message}). Text needs its own quotes, like '"done"'.`);
   return decide(id, `Completed ${step}.`, (run) => run.resolve(step, { output, ...sender(options) }));
+}
+
+async function revise(id: string, file: string, options: Sender & { baseRevision?: number }): Promise<ExitCode> {
+  const { readCorrection } = await import('../submission.js');
+  const { diagnosticLines } = await import('../views/diagnostics.js');
+  const { plan, document, locate } = await readCorrection(file);
+  return decide(id, 'Revised.', async (run) => {
+    const receipt = await run.revise(plan, { base_revision: options.baseRevision, ...sender(options) });
+    if (!receipt.diagnostics) return receipt;
+    const diagnostics = locate(receipt.diagnostics);
+    if (!isJsonMode()) warn(diagnosticLines(diagnostics, document));
+    return { ...receipt, diagnostics };
+  });
 }
 
 function parseJson(text: string): Json | Error {

@@ -1,12 +1,10 @@
-import { Option } from 'commander';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
-import { exitCodes, type ExitCode } from '../exit.js';
-import { choiceOption, collect, parseCount, yesOption } from '../options.js';
+import type { ExitCode } from '../exit.js';
+import { choiceOption, collect, detachOption, parseCount, planArgumentHelp, yesOption } from '../options.js';
 import { interruptSignal } from '../signals.js';
 import type { PlanOptions } from '../submission.js';
-import { answer, isJsonMode, print } from '../terminal/output.js';
-import { commandLine } from '../../protocol/answer.js';
+import { isJsonMode, print } from '../terminal/output.js';
 import { safe } from '../terminal/text.js';
 
 interface RunOptions extends PlanOptions {
@@ -19,11 +17,11 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
   'dplan run release.yaml --input version=1.2.0',
   'dplan run release.yaml --id release-1.2.0 --detach',
 ])
-  .argument('<plan>', "a JSON or YAML file, a name in the config's plans folder, or - for standard input")
+  .argument('<plan>', planArgumentHelp)
   .option('--input <name=value>', "an input; text, unless the plan's default has another type (repeatable)", collect)
   .option('--inputs <file>', 'a JSON or YAML file of inputs; --input beats it')
   .option('--id <id>', "the run's id; attaches to that run if it has the same plan and inputs")
-  .addOption(new Option('--detach', 'return once the run has started').conflicts('yes'))
+  .addOption(detachOption())
   .addOption(yesOption())
   .addOption(choiceOption('--order <order>', "replace the plan's order", ['listed', 'graph']))
   .option('--concurrency <n>', "replace the plan's concurrency", parseCount)
@@ -35,7 +33,7 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
 async function startRun(file: string, options: RunOptions): Promise<ExitCode> {
   const { readSubmission } = await import('../submission.js');
   const { plan, inputs, refusal } = await readSubmission(file, options);
-  const [{ PlanError }, { attend }] = await Promise.all([import('../../plan/index.js'), import('../attend.js')]);
+  const [{ PlanError }, { attend, leave }] = await Promise.all([import('../../plan/index.js'), import('../attend.js')]);
   return withClient(
     async (client) => {
       // From here on a run may exist, so Ctrl-C has to say how to find it.
@@ -44,13 +42,8 @@ async function startRun(file: string, options: RunOptions): Promise<ExitCode> {
         throw error instanceof PlanError ? refusal(error.diagnostics) : error;
       });
       if (!isJsonMode()) print([`${run.attached ? 'Attached to' : 'Started'} run ${safe(run.id)}`]);
-      if (!options.detach)
-        return attend(run, { until: 'blocked', joinLate: run.attached, yes: options.yes, interrupt });
-      answer(isJsonMode() ? await run.status() : null, () => [
-        ...(run.url ? [`Web UI: ${safe(run.url)}`] : []),
-        `Follow it: ${commandLine('wait', [run.id])}`,
-      ]);
-      return exitCodes.ok;
+      if (options.detach) return leave(run);
+      return attend(run, { until: 'blocked', after: run.attached ? 'now' : 0, yes: options.yes, interrupt });
     },
     { refresh: true },
   );

@@ -32,7 +32,7 @@ async function waitForRun(id: string, { until, yes, timeout }: WaitOptions): Pro
     attend(client.get(id), {
       until,
       yes,
-      joinLate: true,
+      after: 'now',
       interrupt: interruptSignal(),
       timeout: timeoutMs === undefined ? undefined : timeoutSignal(timeoutMs),
     }),

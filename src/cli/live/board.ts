@@ -17,6 +17,7 @@ const waitingStatus = {
   approval: 'awaiting_approval',
   task: 'awaiting_input',
   escalation: 'needs_escalation',
+  replan: 'awaiting_input',
 } as const;
 
 /** Each step's state: a report, with events folded in. Events that the report has seen already lead back to it. */
@@ -64,7 +65,7 @@ export class Board {
     } else if (event.type === 'step_ended') {
       const note = event.error ? errorText(event.error) : event.skip_reason;
       this.set(event.step_id, event.status, { note: note ?? null, finishedAt: at });
-    } else if (event.type === 'request_opened' && event.step_id !== null && event.kind !== 'replan') {
+    } else if (event.type === 'request_opened' && event.step_id !== null) {
       this.set(event.step_id, waitingStatus[event.kind], { note: event.message });
     } else if (event.type === 'request_closed' && event.step_id !== null) {
       if (this.rows.get(event.step_id)?.finishedAt === null) this.set(event.step_id, 'in_progress', {});

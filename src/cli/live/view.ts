@@ -10,7 +10,14 @@ import { frameLines, progressLine, type Scene } from './frame.js';
 import { Screen } from './screen.js';
 
 /** Events that no step's row would show. */
-const keptEvents: RunEvent['type'][] = ['warning', 'revision', 'run_draining', 'undo_started', 'undo_ended'];
+const keptEvents: RunEvent['type'][] = [
+  'warning',
+  'revision',
+  'run_resumed',
+  'run_draining',
+  'undo_started',
+  'undo_ended',
+];
 
 /** Draws a run on a terminal and, if there is a keyboard, gives way to a prompt for each request. */
 export class LiveView implements View {

@@ -5,7 +5,7 @@ import { paint, statusStyles, type Style } from '../terminal/color.js';
 import { print } from '../terminal/output.js';
 import { fit } from '../terminal/width.js';
 import { duration } from '../terminal/text.js';
-import { errorText } from './value.js';
+import { errorText, judgeText } from './value.js';
 
 interface Entry {
   word: string;
@@ -35,6 +35,10 @@ function describe(event: RunEvent): Entry | null {
     case 'run_started':
     case 'run_ended':
       return null;
+    case 'run_resumed': {
+      const detail = [event.from && `from ${event.from}`, event.by && `by ${event.by}`].filter(Boolean).join(' ');
+      return { word: 'resumed', style: 'cyan', detail };
+    }
     case 'request_closed':
       // Any other closing shows in a decision, or in the step's own ending.
       return event.reason.includes('expired') ? { word: 'expired', style: 'yellow', step: event.request_id } : null;
@@ -50,6 +54,10 @@ function describe(event: RunEvent): Entry | null {
     case 'step_ended': {
       const detail = event.error ? errorText(event.error) : event.skip_reason;
       return { word: event.status, style: statusStyles[event.status], step: event.step_id, detail };
+    }
+    case 'reconciled': {
+      const detail = `the tool says that the write ${event.done ? 'took effect' : 'did not take effect'}`;
+      return { word: 'checked', style: 'cyan', step: event.step_id, detail };
     }
     case 'undo_started':
       return { word: 'undoing', style: 'yellow', step: event.step_id };
@@ -69,10 +77,12 @@ function describe(event: RunEvent): Entry | null {
         ? { word: 'decided', style: 'cyan', step, detail }
         : { word: 'refused', style: 'red', step, detail };
     }
-    case 'judgment':
-      // An acceptance or a failure shows in the step's own ending.
-      if (event.action === 'accept' || event.action === 'fail') return null;
-      return { word: 'judged', style: 'yellow', step: event.step_id, detail: `${event.action}: ${event.reasoning}` };
+    case 'judgment': {
+      // An acceptance shows in the step's own ending.
+      if (event.action === 'accept') return null;
+      const detail = `${event.action}${judgeText(event)}: ${event.feedback ?? event.reasoning}`;
+      return { word: 'judged', style: 'yellow', step: event.step_id, detail };
+    }
     case 'revision': {
       const changes = (['added', 'changed', 'dropped'] as const)
         .filter((change) => event[change].length > 0)

@@ -7,8 +7,18 @@ import { errorText, field, undoText } from './value.js';
 
 /** How a run stands when following it stops. */
 export function outcomeLines(report: Report, url: string | null): string[] {
-  const next = hasEnded(report.status) ? [] : ['', `Follow it: ${commandLine('wait', [report.run_id])}`];
+  const next = hasEnded(report.status)
+    ? resumeLines(report)
+    : ['', `Follow it: ${commandLine('wait', [report.run_id])}`];
   return [headline(report), ...resultLines(report, url), ...openRequestLines(report.run_id, report.requests), ...next];
+}
+
+/** The command that takes up a run that ended short of completing. */
+export function resumeLines({ run_id, status, steps }: Report): string[] {
+  if (!hasEnded(status) || status === 'completed' || steps.length === 0) return [];
+  // A rejection stands through a plain resume. The last one is an instance or a sub-step, if any is.
+  const rejected = status === 'rejected' && steps.findLast((step) => step.status === 'rejected' && !step.superseded);
+  return ['', `Resume it: ${commandLine('resume', [run_id], rejected ? ['--from', rejected.id] : [])}`];
 }
 
 export function headline({ run_id, status, progress }: Report): string {

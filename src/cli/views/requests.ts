@@ -63,5 +63,9 @@ function withoutNulls(object: JsonObject | null): JsonObject {
 function failures(context: JsonObject | null, whole: string): string[] {
   const failed = Array.isArray(context?.failed_steps) ? context.failed_steps.filter(isJsonObject) : [];
   const errors = failed.flatMap(({ id, error = null }) => (typeof id === 'string' ? [[id, error] as const] : []));
-  return [...entries('Failed', Object.fromEntries(errors), whole), ...field('Feedback', context?.feedback, whole)];
+  return [
+    ...field('Goal', context?.goal, whole),
+    ...entries('Failed', Object.fromEntries(errors), whole),
+    ...field('Feedback', context?.feedback, whole),
+  ];
 }

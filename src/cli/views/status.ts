@@ -5,10 +5,10 @@ import { commandLine } from '../../protocol/answer.js';
 import { table } from '../terminal/table.js';
 import { fit, screenWidth } from '../terminal/width.js';
 import { counted, duration } from '../terminal/text.js';
-import { headline, resultLines } from './outcome.js';
+import { headline, resultLines, resumeLines } from './outcome.js';
 import { openRequestLines, requestLines } from './requests.js';
 import { calm, inTurns, tally, urgent } from './tally.js';
-import { errorText, field, undoText } from './value.js';
+import { errorText, field, judgeText, undoText } from './value.js';
 
 export function statusLines(report: Report, url: string | null, { all = false } = {}): string[] {
   const { run_id, steps, requests } = report;
@@ -26,6 +26,7 @@ export function statusLines(report: Report, url: string | null, { all = false } 
     ...(all
       ? requests.flatMap((request) => ['', ...requestLines(run_id, request)])
       : openRequestLines(run_id, requests)),
+    ...resumeLines(report),
   ];
 }
 
@@ -43,10 +44,10 @@ export function stepLines(step: StepReport): string[] {
     ...field('Output', step.output),
     ...field('Error', step.error && errorText(step.error)),
     ...field('Skipped', step.skip_reason),
-    ...step.judgments.flatMap(({ action, reasoning, feedback, rule_matched, llm_used, confidence }) => {
-      const source = llm_used ? ` (model, confidence ${confidence})` : rule_matched && ` (rule ${rule_matched})`;
-      return [...field('Judgment', `${action}${source ?? ''}: ${reasoning}`), ...field('Feedback', feedback)];
-    }),
+    ...step.judgments.flatMap((judgment) => [
+      ...field('Judgment', `${judgment.action}${judgeText(judgment)}: ${judgment.reasoning}`),
+      ...field('Feedback', judgment.feedback),
+    ]),
     ...field('Undo', undoText(step)),
     ...field('Superseded', step.superseded && 'a revision left it out, so it no longer counts'),
   ];

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { limits } from '../../limits.js';
-import type { Json, JsonObject, StepError, StepReport } from '../../protocol.js';
+import type { Json, JsonObject, Judgment, StepError, StepReport } from '../../protocol.js';
 import { counted, indented, safeLines } from '../terminal/text.js';
 
 /**
@@ -46,4 +46,10 @@ function render(value: Json): string {
   return json.length > limits.shownAsYamlCharacters
     ? json
     : stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).replace(/\n$/, '');
+}
+
+/** Who gave a judgment, in brackets; empty if it was the default. */
+export function judgeText({ llm_used, confidence, rule_matched }: Judgment): string {
+  if (llm_used) return ` (model, confidence ${confidence})`;
+  return rule_matched === null ? '' : ` (rule ${rule_matched})`;
 }

@@ -1,0 +1,2 @@
+tools: [./tools.ts]
+planner: { tool: mirrors.planner }

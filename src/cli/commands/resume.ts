@@ -1,0 +1,51 @@
+import type { Sender } from '../../protocol.js';
+import { action } from '../command.js';
+import { withClient } from '../connect.js';
+import type { ExitCode } from '../exit.js';
+import { ResumeError } from '../failure.js';
+import { detachOption, planArgumentHelp, yesOption } from '../options.js';
+import { interruptSignal } from '../signals.js';
+import { isJsonMode, print } from '../terminal/output.js';
+import { safe } from '../terminal/text.js';
+import { decisionCommand } from './decide.js';
+
+interface ResumeFlags extends Sender {
+  from?: string;
+  detach?: boolean;
+  yes?: boolean;
+}
+
+export const resumeCommand = decisionCommand('resume', 'Go on with a run that has ended, and keep its finished work', [
+  'dplan resume release-7f3k2m',
+  'dplan resume release-7f3k2m mended.yaml',
+  'dplan resume release-7f3k2m --from build',
+])
+  .argument('[plan]', `a corrected plan: ${planArgumentHelp}`)
+  .option('--from <step>', 'redo this step and all that needs it, even if completed or rejected')
+  .addOption(detachOption())
+  .addOption(yesOption())
+  .action(action(resume));
+
+async function resume(id: string, file: string | undefined, flags: ResumeFlags): Promise<ExitCode> {
+  const { from, by, reason, detach, yes } = flags;
+  const correction = file === undefined ? null : await (await import('../submission.js')).readCorrection(file);
+  const [{ PlanError }, { attend, leave }] = await Promise.all([import('../../plan/index.js'), import('../attend.js')]);
+  // Of two commands given at once, one may take much longer to load and connect.
+  const askedAt = new Date(performance.timeOrigin);
+  return withClient(
+    async (client) => {
+      const interrupt = interruptSignal();
+      const run = await client
+        .get(id)
+        .resume({ plan: correction?.plan, from, by, reason, askedAt })
+        .catch((error: unknown) => {
+          if (!(error instanceof PlanError)) throw error;
+          const diagnostics = correction?.locate(error.diagnostics) ?? error.diagnostics;
+          throw new ResumeError('resume_refused', diagnostics, correction?.document);
+        });
+      if (!isJsonMode()) print([`${run.attached ? 'Attached to' : 'Resumed'} run ${safe(run.id)}`]);
+      return detach ? leave(run) : attend(run, { until: 'blocked', after: run.resumedAfter, yes, interrupt });
+    },
+    { refresh: true },
+  );
+}

@@ -1,0 +1,128 @@
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { limits } from '../limits.js';
+import { makeDiagnostic, PlanError } from '../plan/index.js';
+import { commandLine } from '../protocol/answer.js';
+import { workflowType, type Resume } from '../protocol.js';
+import type { CallOptions, Temporal } from './connection.js';
+import { Ending, refusalOf } from './ending.js';
+import { noteKept } from './errors.js';
+import { describeExecution, findRun, isOpen, isRefused, isUnchecked, type Execution } from './executions.js';
+import { Pacer } from './pacer.js';
+import { digestOf, type PlanSource } from './plan-source.js';
+import { queryOpen } from './queries.js';
+
+export interface ResumeOptions extends Pick<Resume, 'from' | 'agent' | 'by' | 'reason'> {
+  /** A corrected plan. Without it, the run goes on with the plan that it has. */
+  plan?: PlanSource;
+  /** When the resume was asked for, if before this call. An equal one that was sent since is followed, not repeated. */
+  askedAt?: Date;
+}
+
+interface Resumed {
+  /** An equal resume came first. */
+  attached: boolean;
+  /** The `seq` of the last event from before the resume. */
+  after: number;
+}
+
+/** Waits until a worker has accepted or refused a resume, and gives its execution as of then. */
+export async function awaitRuling(
+  temporal: Temporal,
+  execution: Execution,
+  options: CallOptions = {},
+): Promise<Execution> {
+  const { runId, executionId } = execution;
+  const pacer = new Pacer(temporal, runId);
+  let now = execution;
+  try {
+    while (isOpen(now) && isUnchecked(now)) {
+      // Only a query notices that no worker is there to rule.
+      await queryOpen(temporal, runId, { ...options, name: 'watch', args: [null] });
+      await pacer.pause(options.signal);
+      now = await describeExecution(temporal, runId, executionId, options);
+    }
+    return now;
+  } finally {
+    pacer.stop();
+  }
+}
+
+export async function resumeRun(temporal: Temporal, id: string, options: ResumeOptions): Promise<Resumed> {
+  const { plan = null, from = null, agent = false, askedAt = new Date() } = options;
+  const digest = digestOf({ plan, from, agent });
+  const isTwin = (execution: Execution): boolean => {
+    const note = execution.memo.resume;
+    return note?.digest === digest && (isUnchecked(execution) || note.at >= askedAt.getTime());
+  };
+  for (;;) {
+    const found = await findRun(temporal, id);
+    if (isTwin(found)) return { attached: true, after: await acceptance(temporal, found) };
+    if (isUnchecked(found)) {
+      // If that other resume is refused, the run is still there to be resumed.
+      await awaitRuling(temporal, found);
+      continue;
+    }
+    if (isOpen(found)) {
+      const revise = commandLine('revise', [id, 'PLAN']);
+      throw refusal(`The run ${JSON.stringify(id)} has not ended.`, `To change its plan, use \`${revise}\`.`);
+    }
+    const started = await launch(temporal, found, digest, options);
+    if (!started) continue;
+    try {
+      return { attached: false, after: await acceptance(temporal, started) };
+    } catch (error) {
+      // A twin may have come and gone between the look and the launch.
+      if (!(error instanceof PlanError)) throw error;
+      const standing = await findRun(temporal, id);
+      if (!isTwin(standing) || isUnchecked(standing)) throw error;
+    }
+  }
+}
+
+/** Null if another execution was opened first. */
+async function launch(
+  temporal: Temporal,
+  ended: Execution,
+  digest: string,
+  { plan, from, agent, by, reason }: ResumeOptions,
+): Promise<Execution | null> {
+  const { runId, executionId: execution, taskQueue } = ended;
+  const resume: Resume = { execution, from, agent, by, reason };
+  const memo: Execution['memo'] = {
+    ...(ended.memo.digest !== undefined && { digest: ended.memo.digest }),
+    resume: { execution, digest, at: Date.now() },
+  };
+  try {
+    const { firstExecutionRunId } = await temporal.call(({ workflows }) =>
+      workflows.start(workflowType, {
+        workflowId: runId,
+        taskQueue,
+        memo: { ...memo },
+        workflowIdReusePolicy: 'ALLOW_DUPLICATE',
+        args: [{ resume, plan }],
+      }),
+    );
+    return await describeExecution(temporal, runId, firstExecutionRunId);
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError) return null;
+    throw error;
+  }
+}
+
+/** Throws unless the resume is accepted. Gives the `seq` of the last event before it. */
+async function acceptance(temporal: Temporal, execution: Execution): Promise<number> {
+  const ruled = await awaitRuling(temporal, execution, { patienceMs: limits.client.startPatienceMs }).catch(
+    (error: unknown) => {
+      throw noteKept(error, 'The resume is kept, and is taken up when a worker is up.');
+    },
+  );
+  if (isRefused(ruled)) throw new PlanError(await refusalOf(temporal, ruled));
+  if (isUnchecked(ruled)) throw refusal('The resume was ended in Temporal before a worker had checked it.');
+  const resumed = await describeExecution(temporal, ruled.runId, ruled.memo.resume?.execution);
+  const { lastSeq } = await (await Ending.read(temporal, resumed)).eventsAfter(Number.MAX_SAFE_INTEGER);
+  return lastSeq;
+}
+
+function refusal(message: string, hint?: string): PlanError {
+  return new PlanError([makeDiagnostic('resume', '', message, hint)]);
+}

@@ -1,0 +1,36 @@
+import { limits } from '../limits.js';
+import type { Watch } from '../protocol.js';
+import type { Ending } from './ending.js';
+
+export function hasChanged(last: Watch | null, now: Watch): boolean {
+  return (
+    now.events.length > 0 ||
+    last?.last_seq !== now.last_seq ||
+    last.status !== now.status ||
+    last.prepared !== now.prepared ||
+    last.open_requests !== now.open_requests
+  );
+}
+
+export async function finalWatch(ending: Ending, after: number | null, last: Watch | null): Promise<Watch> {
+  const [{ status, progress }, { events, lastSeq }] = await Promise.all([
+    ending.report(),
+    // The whole log is too much to fetch for its length alone.
+    after === null ? { events: [], lastSeq: last?.last_seq ?? 0 } : ending.eventsAfter(after),
+  ]);
+  return { status, prepared: true, progress, requests: [], open_requests: 0, events, last_seq: lastSeq };
+}
+
+/** Aborts after a time that may be longer than one timer can hold. */
+export function abortAfter(ms: number, controller: AbortController): void {
+  const timer = setTimeout(
+    () => {
+      if (ms > limits.client.timerMs) abortAfter(ms - limits.client.timerMs, controller);
+      else controller.abort();
+    },
+    Math.min(ms, limits.client.timerMs),
+  );
+  controller.signal.addEventListener('abort', () => {
+    clearTimeout(timer);
+  });
+}
