@@ -91,7 +91,8 @@ export const limits = {
     /** How often a client asks whether the store holds up a run, and how long it bears with that. */
     stallCheckMs: 1000,
     stallGraceMs: 2000,
-    taskPatienceMs: 8000,
+    /** Temporal tries a failed workflow task again after 10 s, which may be all that a mended store needs. */
+    taskPatienceMs: 11_000,
     eventsSearched: 100,
     /** A request to S3 may take this long, and longer by its size. No retry starts after `patienceMs`. */
     requestMs: 3000,
@@ -125,6 +126,10 @@ export const limits = {
   stackStopMs: 60_000,
   /** How long a command waits for a replaced worker, which then goes on draining by itself. */
   stackHandoverMs: 3000,
+  /** How long the local stack stays up with nothing to do, and how often in that time it looks. */
+  stackIdleMs: 30 * 60_000,
+  stackIdleChecks: 30,
+  stackIdleCheckMs: { least: 250, most: 60_000 },
   stackPollMs: 20,
   stackPortTries: 3,
   stackLogBytes: 16 * MiB,

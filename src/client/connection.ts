@@ -1,10 +1,20 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Connection, isGrpcServiceError, NamespaceNotFoundError, WorkflowClient } from '@temporalio/client';
-import { defaultDataConverter, type LoadedDataConverter, type Payload } from '@temporalio/common';
+import {
+  Connection,
+  isGrpcServiceError,
+  NamespaceNotFoundError,
+  WorkflowClient,
+  WorkflowFailedError,
+} from '@temporalio/client';
+import { defaultDataConverter, type Payload } from '@temporalio/common';
 import { connectionOptions } from '../config/connection.js';
 import type { Config } from '../config/index.js';
 import { limits } from '../limits.js';
+import { storageProblem } from '../storage/error.js';
+import { openStore } from '../storage/index.js';
+import { dereference, externalStorage } from '../storage/payloads.js';
+import type { Store } from '../storage/store.js';
 import { UnreachableError, UsageError } from './errors.js';
 
 export const grpcStatus = {
@@ -37,6 +47,11 @@ export function grpcFailure(error: unknown): { code: number; details: string } |
   return error instanceof Error ? grpcFailure(error.cause) : null;
 }
 
+function storageFailure(cause: unknown): UnreachableError | null {
+  const problem = cause instanceof WorkflowFailedError ? null : storageProblem(cause);
+  return problem === null ? null : new UnreachableError('storage', problem, { cause });
+}
+
 export interface StackOptions {
   /** Replace the local worker if the config or the code has changed since it started. */
   refresh?: boolean;
@@ -61,8 +76,6 @@ interface Channel {
   openWorkflows: WorkflowClient;
 }
 
-const dataConverter: LoadedDataConverter = defaultDataConverter;
-
 async function openChannel(config: Config, stackOptions: StackOptions): Promise<Channel> {
   const { address: configured, namespace, ...security } = connectionOptions(config);
   const { address, ui_url: uiUrl } =
@@ -75,10 +88,13 @@ async function openChannel(config: Config, stackOptions: StackOptions): Promise<
     // The SDK's own retries outlast any deadline; `Temporal.call` retries instead.
     interceptors: [],
     channelArgs: {
+      // A page of history can be far larger than gRPC's default of 4 MiB.
+      'grpc.max_receive_message_length': -1,
       'grpc.initial_reconnect_backoff_ms': limits.client.retryMs,
       'grpc.max_reconnect_backoff_ms': limits.client.slowestPollMs,
     },
   });
+  const dataConverter = { ...defaultDataConverter, externalStorage: externalStorage(openStore(config)) };
   const options = { connection, namespace, dataConverter };
   return {
     address,
@@ -94,6 +110,7 @@ export class Temporal {
   readonly namespace: string;
   readonly taskQueue: string;
   readonly isLocal: boolean;
+  readonly store: Store;
   private readonly closing = new AbortController();
   private reviving: Promise<void> | null = null;
 
@@ -105,6 +122,7 @@ export class Temporal {
     this.namespace = channel.workflows.options.namespace;
     this.taskQueue = config.temporal.taskQueue;
     this.isLocal = connectionOptions(config).address === null;
+    this.store = openStore(config);
     setMaxListeners(0, this.closing.signal);
   }
 
@@ -117,8 +135,12 @@ export class Temporal {
   }
 
   /** Reads a payload of a raw reply, which the SDK has not decoded. */
-  decode<T>(payload: Payload): Promise<T> {
-    return Promise.resolve(dataConverter.payloadConverter.fromPayload<T>(payload));
+  async decode<T>(payload: Payload): Promise<T> {
+    try {
+      return defaultDataConverter.payloadConverter.fromPayload<T>(await dereference(this.store, payload));
+    } catch (error) {
+      throw storageFailure(error) ?? error;
+    }
   }
 
   /** `send` may run more than once, so it must be safe to repeat. */
@@ -208,7 +230,7 @@ export class Temporal {
         `Temporal at ${this.channel.address} has no namespace "${this.namespace}". Create it, or set temporal.namespace.`,
       );
     }
-    if (failure === null) throw error;
+    if (failure === null) throw storageFailure(error) ?? error;
     if (/larger than max|size exceeds limit/i.test(failure.details)) {
       throw new UsageError(
         'too_large',

@@ -12,12 +12,12 @@ export class UsageError extends Error {
   }
 }
 
-/** Temporal or a worker did not answer. The run itself is unharmed. */
+/** Temporal, a worker or the blob store did not answer. The run itself is unharmed. */
 export class UnreachableError extends Error {
   override readonly name = 'UnreachableError';
 
   constructor(
-    readonly code: 'temporal_unreachable' | 'no_worker',
+    readonly code: 'temporal_unreachable' | 'no_worker' | 'storage',
     message: string,
     options?: ErrorOptions,
   ) {

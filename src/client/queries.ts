@@ -5,6 +5,7 @@ import type { JsonObject, Receipt, Report, Request, StepReport, Watch } from '..
 import { grpcFailure, grpcStatus, type CallOptions, type Temporal } from './connection.js';
 import { UnreachableError, unknownRun } from './errors.js';
 import { findRun, type Execution } from './executions.js';
+import { checkActivities, checkQueryFailure, checkTask, guardTask } from './stalls.js';
 import { guardWorkers } from './workers.js';
 
 export interface Answers {
@@ -38,7 +39,7 @@ export async function withWorker<T>(
   options.signal?.addEventListener('abort', stop);
   const inner = { patienceMs: options.patienceMs, signal: race.signal };
   try {
-    return await Promise.race([task(inner), guardWorkers(temporal, runId, inner)]);
+    return await Promise.race([task(inner), guardWorkers(temporal, runId, inner), guardTask(temporal, runId, inner)]);
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error;
@@ -66,10 +67,12 @@ function send<Name extends keyof Answers>(
           { ...options, longPollMs: limits.client.longPollMs },
         );
       } catch (error) {
+        await checkQueryFailure(temporal, { workflowId: runId, runId: executionId }, error, options);
         // Temporal answers so while a workflow task keeps failing, as it may for a moment when a worker is replaced.
         if (grpcFailure(error)?.code !== grpcStatus.failedPrecondition) throw error;
         stuckSince ??= Date.now();
         if (Date.now() - stuckSince >= limits.client.followPatienceMs) {
+          await checkTask(temporal, runId, options);
           const message = `No worker is able to run ${JSON.stringify(runId)}. The worker's log and the Web UI say why.`;
           throw new UnreachableError('no_worker', message, { cause: error });
         }
@@ -86,7 +89,10 @@ export async function queryOpen<Name extends keyof Answers>(
   query: Query<Name>,
 ): Promise<Answers[Name] | typeof closed> {
   try {
-    return await send(temporal, runId, undefined, query);
+    const answer = await send(temporal, runId, undefined, query);
+    // Decisions, an abort among them, must get through to a run that is held up.
+    if (query.name === 'watch' || query.name === 'status') await checkActivities(temporal, runId, query);
+    return answer;
   } catch (error) {
     if (error instanceof QueryRejectedError) return closed;
     if (error instanceof WorkflowNotFoundError) throw unknownRun(runId);

@@ -44,13 +44,16 @@ export async function startSeaweed() {
     's3.localSocket': path.join(dir, 's3.sock'),
     'filer.localSocket': path.join(dir, 'filer.sock'),
     'master.telemetry': false,
-    'master.raftHashicorp': true,
-    'master.volumeSizeLimitMB': 256,
+    'master.peers': 'none',
+    'master.volumeSizeLimitMB': 1024,
     'volume.max': 32,
     'volume.minFreeSpace': '10MiB',
   };
   const args = Object.entries(flags).map(([flag, value]) => `-${flag}=${value}`);
-  const server = spawn('weed', ['server', ...args], { cwd: dir, stdio: ['ignore', 'ignore', 'pipe'] });
+  const server = spawn('weed', ['server', ...args], {
+    cwd: dir,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   let log = '';
   server.stderr.on('data', (chunk) => (log = (log + chunk).slice(-2000)));
   await once(server, 'spawn');

@@ -1,0 +1,120 @@
+/** Finds out that the blob store is what holds a run up. Temporal retries for ever, and tells only those who ask. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { limits } from '../limits.js';
+import { storageProblem } from '../storage/error.js';
+import { probeWriting, readReferences } from '../storage/payloads.js';
+import type { CallOptions, Temporal } from './connection.js';
+import { UnreachableError } from './errors.js';
+
+function stalled(runId: string, problem: string): UnreachableError {
+  return new UnreachableError('storage', `${problem} The run ${JSON.stringify(runId)} is kept, and then goes on.`);
+}
+
+/** Throws if the store failed the run's latest workflow task. */
+export async function checkTask(temporal: Temporal, runId: string, options: CallOptions): Promise<void> {
+  const request = {
+    namespace: temporal.namespace,
+    execution: { workflowId: runId },
+    maximumPageSize: limits.storage.eventsSearched,
+  };
+  const { history } = await temporal.call(
+    ({ connection }) => connection.workflowService.getWorkflowExecutionHistoryReverse(request),
+    options,
+  );
+  const last = history?.events?.find(
+    (event) => event.workflowTaskFailedEventAttributes ?? event.workflowTaskCompletedEventAttributes,
+  );
+  const problem = storageProblem(last?.workflowTaskFailedEventAttributes?.failure);
+  if (problem !== null) throw stalled(runId, problem);
+}
+
+/** A query waits behind a failed workflow task. This throws if the store is why, and otherwise lasts until the signal. */
+export async function guardTask(temporal: Temporal, runId: string, options: CallOptions): Promise<never> {
+  for (;;) {
+    await sleep(limits.storage.taskPatienceMs, undefined, { signal: options.signal });
+    await checkTask(temporal, runId, options);
+  }
+}
+
+/** Throws if the worker's store failed a query. The SDK passes on no cause, so the client tries its own store. */
+export async function checkQueryFailure(
+  temporal: Temporal,
+  execution: { workflowId: string; runId: string | undefined },
+  error: unknown,
+  options: CallOptions,
+): Promise<void> {
+  const action = error instanceof Error && /^Storage driver .* failed to (store|retrieve)/.exec(error.message)?.[1];
+  if (!action) return;
+  let problem =
+    `A worker cannot ${action === 'store' ? 'write to' : 'read from'} its blob store, though this client can use ` +
+    `${temporal.store.name}. Give them the same \`storage\`, or mend what the worker's log names.`;
+  try {
+    await (action === 'store' ? probeWriting(temporal.store) : readBlobs(temporal, execution, options));
+  } catch (cause) {
+    const found = storageProblem(cause);
+    if (found === null) throw cause;
+    problem = found;
+  }
+  throw stalled(execution.workflowId, problem);
+}
+
+async function readBlobs(
+  temporal: Temporal,
+  execution: { workflowId: string; runId: string | undefined },
+  options: CallOptions,
+): Promise<void> {
+  const deadline = Date.now() + limits.client.callMs;
+  let nextPageToken: Uint8Array | undefined;
+  do {
+    const request = { namespace: temporal.namespace, execution, nextPageToken };
+    const page = await temporal.call(
+      ({ connection }) => connection.workflowService.getWorkflowExecutionHistory(request),
+      options,
+    );
+    await readReferences(temporal.store, page.history);
+    nextPageToken = page.nextPageToken;
+  } while (nextPageToken.length > 0 && Date.now() < deadline);
+}
+
+async function failingActivity(
+  temporal: Temporal,
+  runId: string,
+  options: CallOptions,
+): Promise<{ problem: string; attempt: string } | null> {
+  const request = { namespace: temporal.namespace, execution: { workflowId: runId } };
+  const { pendingActivities } = await temporal.call(
+    ({ connection }) => connection.workflowService.describeWorkflowExecution(request),
+    options,
+  );
+  for (const { lastFailure, activityId, attempt } of pendingActivities) {
+    const problem = storageProblem(lastFailure);
+    if (problem !== null) return { problem, attempt: [activityId, attempt].join() };
+  }
+  return null;
+}
+
+/** What a client has lately seen of a run: nothing wrong, or an activity whose last failure was the store's. */
+type Sighting = 'healthy' | { attempt: string; since: number };
+const sightings = new WeakMap<Temporal, Map<string, Sighting>>();
+
+/** Throws if the store keeps failing an activity. A failure on record may be from before a repair, so only a new one counts. */
+export async function checkActivities(temporal: Temporal, runId: string, options: CallOptions): Promise<void> {
+  const runs = sightings.get(temporal) ?? new Map<string, Sighting>();
+  sightings.set(temporal, runs);
+  for (let seen = runs.get(runId); seen !== 'healthy'; seen = runs.get(runId)) {
+    const failing = await failingActivity(temporal, runId, options);
+    if (failing === null) {
+      runs.set(runId, 'healthy');
+      setTimeout(() => runs.delete(runId), limits.storage.stallCheckMs).unref();
+      return;
+    }
+    const { attempt, since } = seen ?? { attempt: failing.attempt, since: Date.now() };
+    if (failing.attempt !== attempt && Date.now() - since >= limits.storage.stallGraceMs) {
+      runs.delete(runId);
+      throw stalled(runId, failing.problem);
+    }
+    runs.set(runId, { attempt: failing.attempt, since });
+    if (Date.now() - since >= limits.client.callMs) return;
+    await sleep(limits.client.slowestPollMs, undefined, { signal: options.signal });
+  }
+}

@@ -1,0 +1,201 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { resolveConfig } from '../../src/config/index.js';
+import { openStore } from '../../src/storage/index.js';
+import { idPath, pathOf } from '../../src/storage/layout.js';
+import { hasSeaweed, startSeaweed } from '../support/seaweed.js';
+
+const root = fs.mkdtempSync(path.join(tmpdir(), 'dplan-store-'));
+afterAll(() => fs.rmSync(root, { recursive: true, force: true }));
+
+const open = (storage, folder = root) => openStore(resolveConfig({ storage }, folder));
+const bytes = (text) => Buffer.from(text);
+const textOf = async (store, key) => Buffer.from((await store.get(key)).data).toString();
+
+/** `fresh` gives the config of an unused store, and `empty` takes its id away. */
+function behavesAsAStore(fresh, empty) {
+  it('gives back the last value put, and null for an absent key', async () => {
+    const store = open(fresh());
+    expect(await store.get('a/b')).toBeNull();
+    await store.put('a/b', bytes('one'));
+    await store.put('a/b', bytes('two'), { durable: false });
+    expect(await textOf(store, 'a/b')).toBe('two');
+    expect((await store.get('a/b')).ageMs).toBeGreaterThanOrEqual(0);
+  });
+
+  it('keeps apart keys that nest, differ in case or are long, and holds empty values', async () => {
+    const store = open(fresh());
+    const values = { a: '1', 'a/b': '2', 'a/B': '', 'a/b/c': '4', [`a/${'x'.repeat(2000)}`]: '5' };
+    for (const [key, value] of Object.entries(values)) expect(await store.create(key, bytes(value))).toBe(true);
+    for (const [key, value] of Object.entries(values)) expect(await textOf(store, key)).toBe(value);
+  });
+
+  it('lets one of many callers create a key', async () => {
+    const config = fresh();
+    const stores = [open(config), open(config)];
+    for (let round = 0; round < 10; round++) {
+      const key = `markers/${round}`;
+      const won = await Promise.all(Array.from({ length: 12 }, (_, n) => stores[n % 2].create(key, bytes(`${n}`))));
+      expect(won.filter(Boolean)).toHaveLength(1);
+      expect(await textOf(stores[0], key)).toBe(`${won.indexOf(true)}`);
+    }
+  });
+
+  it('never shows half of a value', async () => {
+    const store = open(fresh());
+    const [first, second] = ['a', 'b'].map((letter) => Buffer.alloc(6_000_000, letter));
+    const state = { writing: true };
+    const written = store
+      .create('big', first)
+      .then(() => store.put('big', second))
+      .finally(() => (state.writing = false));
+    while (state.writing) {
+      const seen = await store.get('big');
+      expect(seen === null || first.equals(seen.data) || second.equals(seen.data)).toBe(true);
+    }
+    await written;
+    expect(second.equals((await store.get('big')).data)).toBe(true);
+  });
+
+  it('ages a value until it is written again', async () => {
+    const store = open(fresh());
+    await store.put('a', bytes('x'));
+    await vi.waitUntil(async () => (await store.get('a')).ageMs > 1000, { timeout: 10_000, interval: 200 });
+    const { ageMs } = await store.get('a');
+    await store.put('a', bytes('x'), { durable: false });
+    expect((await store.get('a')).ageMs).toBeLessThan(ageMs);
+  });
+
+  it('has one id for all who share it, and another once it is emptied', async () => {
+    const config = fresh();
+    const store = open(config);
+    const ids = await Promise.all([store.id(), open(config).id(), open(config).id()]);
+    expect(new Set([...ids, await store.id()]).size).toBe(1);
+    expect(await open(fresh()).id()).not.toBe(ids[0]);
+    await empty(config);
+    const successor = await open(config).id();
+    expect(successor).not.toBe(ids[0]);
+    expect(await store.id()).toBe(successor);
+  });
+}
+
+describe('the file store', () => {
+  const fresh = () => ({ dir: path.join(root, randomUUID()) });
+  behavesAsAStore(fresh, ({ dir }) => fs.rmSync(dir, { recursive: true }));
+
+  it('touches nothing until it writes, and then has git ignore .dplan', async () => {
+    const project = fs.mkdtempSync(path.join(root, 'project-'));
+    const store = open(undefined, project);
+    await store.get('a');
+    expect(fs.readdirSync(project)).toEqual([]);
+    await store.create('a', bytes('x'));
+    await store.create('a', bytes('y'));
+    expect(fs.readFileSync(path.join(project, '.dplan/.gitignore'), 'utf8')).toBe('*\n');
+    expect(fs.readdirSync(path.dirname(path.join(project, '.dplan/blobs', pathOf('a'))))).toHaveLength(1);
+  });
+
+  it('names the folder, the cause and the fix, and works once mended', async () => {
+    const { dir } = fresh();
+    const store = open({ dir });
+    fs.writeFileSync(dir, '');
+    await expect(store.put('a', bytes('x'))).rejects.toThrow(/cannot be written \(ENOTDIR.*storage\.dir/);
+    await expect(store.id()).rejects.toThrow(dir);
+    fs.rmSync(dir);
+    expect(await store.id()).toHaveLength(36);
+  });
+
+  it('has one winner on a file system without links', async () => {
+    const link = vi.spyOn(fs.promises, 'link').mockRejectedValue(Object.assign(new Error('no'), { code: 'EPERM' }));
+    onTestFinished(() => link.mockRestore());
+    const store = open(fresh());
+    const won = await Promise.all(['0', '1', '2'].map((text) => store.create('a', bytes(text))));
+    expect(link).toHaveBeenCalled();
+    expect(won.filter(Boolean)).toHaveLength(1);
+    expect(await textOf(store, 'a')).toBe(`${won.indexOf(true)}`);
+  });
+});
+
+describe.runIf(hasSeaweed())('the S3 store', () => {
+  let seaweed;
+  beforeAll(async () => {
+    seaweed = await startSeaweed();
+    for (const [name, value] of Object.entries(seaweed.env)) vi.stubEnv(name, value);
+  });
+  afterAll(() => seaweed?.stop());
+  const fresh = (changes = {}) => ({ s3: { ...seaweed.s3, prefix: `tests/${randomUUID()}/`, ...changes } });
+  behavesAsAStore(fresh, ({ s3 }) => seaweed.request('DELETE', s3.prefix + idPath));
+
+  /** A store behind a proxy. `meddle` may answer a request itself, or have it forwarded. */
+  async function behindProxy(meddle) {
+    const proxy = http.createServer((request, response) => {
+      const forward = (onReply = (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))) => {
+        const { method, headers } = request;
+        request.pipe(http.request(seaweed.s3.endpoint + request.url, { method, headers }, onReply));
+      };
+      meddle({ request, response, forward, isCreate: request.method === 'PUT' && request.url.includes('/markers/') });
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => proxy.close().closeAllConnections());
+    return open(fresh({ endpoint: `http://127.0.0.1:${proxy.address().port}` }));
+  }
+
+  it('knows who won through conflicts, overload and lost replies', async () => {
+    let faults = [];
+    const store = await behindProxy(({ response, forward, isCreate }) => {
+      const fault = isCreate ? faults.shift() : undefined;
+      if (fault === undefined) forward();
+      else if (fault === 'lost') forward(() => response.destroy());
+      else response.writeHead(fault).end();
+    });
+    for (const wins of [true, false]) {
+      faults = [409, 503, 'lost'];
+      expect(await store.create('markers/a', bytes('same'))).toBe(wins);
+      expect(faults).toEqual([]);
+    }
+  });
+
+  it('refuses a server that ignores the condition', async () => {
+    const store = await behindProxy(({ response }) => response.end());
+    await expect(store.create('markers/a', bytes('x'))).rejects.toThrow('ignores If-None-Match');
+  });
+
+  it('gives up on a server that does not answer', async () => {
+    const store = await behindProxy(() => null);
+    await expect(store.get('a')).rejects.toThrow(/cannot be read \(no answer in time\).*storage\.s3\.endpoint/);
+  });
+
+  it('names a missing bucket and bad credentials', async () => {
+    await expect(open(fresh({ bucket: 'absent' })).get('a')).rejects.toThrow(/s3:\/\/absent.*Create the bucket/);
+    onTestFinished(() => void vi.stubEnv('AWS_SECRET_ACCESS_KEY', seaweed.env.AWS_SECRET_ACCESS_KEY));
+    vi.stubEnv('AWS_SECRET_ACCESS_KEY', 'wrong');
+    await expect(open(fresh()).id()).rejects.toThrow(/HTTP 403.*AWS_SECRET_ACCESS_KEY/);
+    vi.stubEnv('AWS_SECRET_ACCESS_KEY', '');
+    await expect(open(fresh()).id()).rejects.toThrow('has no credentials');
+  });
+
+  it('reads what was copied from a file store', async () => {
+    const dir = path.join(root, randomUUID());
+    const files = open({ dir });
+    await files.put('blobs/a', bytes('x'));
+    const id = await files.id();
+    const { s3 } = fresh();
+    for (const file of [idPath, pathOf('blobs/a')]) {
+      await seaweed.request('PUT', s3.prefix + file, fs.readFileSync(path.join(dir, file)));
+    }
+    expect([await open({ s3 }).id(), await textOf(open({ s3 }), 'blobs/a')]).toEqual([id, 'x']);
+  });
+});
+
+it.each([
+  [{ dir: 'a', s3: { bucket: 'b' } }, 'not both'],
+  [{ s3: { bucket: 'b', endpoint: 'localhost:8333' } }, 'http or https URL'],
+  [{ s3: { bucket: 'b', prefix: '../a' } }, 'prefix'],
+  [{ s3: {} }, 'bucket'],
+])('refuses the config %j', (storage, message) => {
+  expect(() => open(storage)).toThrow(message);
+});
