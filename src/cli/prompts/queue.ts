@@ -15,7 +15,7 @@ interface QueueOptions {
 /** Puts the open requests to the person one at a time, oldest first. */
 export class RequestQueue implements Asker {
   private readonly givingUp = new AbortController();
-  readonly gaveUp = this.givingUp.signal;
+  readonly gaveUp: AbortSignal = this.givingUp.signal;
   private readonly putOff = new Set<string>();
   /** What closed each request. A watch that still lists one of these is out of date. */
   private readonly closed = new Map<string, string>();
