@@ -77,7 +77,10 @@ export async function startSeaweed() {
     await vi.waitFor(
       async () => {
         await request('PUT', '');
-        if (!(await request('PUT', 'ready', 'yes')).ok) throw new Error('It takes no writes.');
+        // A new server takes one write at once, and holds the next until it has made its volumes.
+        for (const key of ['ready/1', 'ready/2', 'ready/3']) {
+          if (!(await request('PUT', key, 'yes')).ok) throw new Error('It takes no writes.');
+        }
       },
       { timeout: 50_000, interval: 200 },
     );
