@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '../config/index.js';
 import { inBuild } from './build.js';
+import { idleLimitMs } from './idle.js';
 
 const relativeImport = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]*)['"]/g;
 const endings = ['', '.ts', '.js', '.mts', '.mjs', '.json', '/index.ts', '/index.js'];
@@ -13,7 +14,7 @@ export function fingerprint(config: Config): string {
   const bundle = inBuild('workflow-bundle.js');
   const built = fs.statSync(bundle, { throwIfNoEntry: false })?.mtimeMs;
   const variables = namedVariables(config).map((name) => [name, process.env[name]]);
-  const parts = [config, bundle, built, variables, [...sources(config.tools)]];
+  const parts = [config, bundle, built, variables, idleLimitMs(), [...sources(config.tools)]];
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 }
 

@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../config/index.js';
 import { limits } from '../limits.js';
 import { findTemporal } from './binary.js';
 import { messageOf, StackError } from './error.js';
 import { fingerprint } from './fingerprint.js';
+import { hasWork, idleLimitMs, noteUse, wasUsedSince } from './idle.js';
 import { withLock } from './lock.js';
 import { preferredPorts, recordPorts } from './ports.js';
-import { awaitEnd, endsWithin, isAlive, type ProcessId, signal, stopProcess } from './processes.js';
+import { awaitEnd, endsWithin, identify, isAlive, type ProcessId, signal, stopProcess } from './processes.js';
 import { startServer } from './server.js';
 import { loopback } from './settings.js';
 import { readState, type StackState, updateState } from './state.js';
@@ -32,6 +34,8 @@ type ServerRecord = NonNullable<StackState['server']>;
 /** The project's server and worker. Whichever of them does not run is started. */
 export async function ensureStack(config: Config, options: StackOptions = {}): Promise<Stack> {
   const directory = dataDirectory(config);
+  // This must come before the state is read: see `stopIfUnused`.
+  noteUse(directory);
   const state = readState(directory);
   const server = usableServer(state, config);
   const worker = server && usableWorker(state, server, config, options);
@@ -54,6 +58,43 @@ export async function stopStack(config: Config): Promise<boolean> {
     await stopAll(directory);
     return ran;
   });
+}
+
+/** For the background worker: resolves once it has stopped the idle stack. `drain` ends its own work. */
+export async function stopWhenIdle(config: Config, drain: () => Promise<void>): Promise<void> {
+  const directory = dataDirectory(config);
+  const idleMs = idleLimitMs();
+  const { least, most } = limits.stackIdleCheckMs;
+  for (;;) {
+    await sleep(Math.min(Math.max(idleMs / limits.stackIdleChecks, least), most));
+    const since = Date.now() - idleMs;
+    try {
+      const { server, worker } = readState(directory);
+      if (!server || worker?.pid !== process.pid || since < 0 || wasUsedSince(directory, since)) continue;
+      if (isAlive(server) && (await hasWork(addressOf(server), server.namespace, since))) continue;
+      if (await exclusively(directory, () => stopIfUnused(directory, since, drain))) return;
+    } catch (error) {
+      console.error(`Could not tell whether the local stack is idle: ${messageOf(error)}`);
+    }
+  }
+}
+
+/**
+ * A command notes its use and then reads the state; this withdraws the worker from the state and then looks for a use.
+ * So either the command is seen here, or it finds no worker, waits for the lock and starts the stack again.
+ */
+async function stopIfUnused(directory: string, since: number, drain: () => Promise<void>): Promise<boolean> {
+  const { server, worker, draining } = readState(directory);
+  if (worker?.pid !== process.pid) return false;
+  updateState(directory, { worker: undefined, draining: [...draining, identify(process.pid)] });
+  if (wasUsedSince(directory, since)) {
+    updateState(directory, { worker, draining });
+    return false;
+  }
+  console.error('Stopping the local stack, which is idle. The next command starts it again.');
+  await drain();
+  if (server) await stopProcess(server);
+  return true;
 }
 
 function dataDirectory(config: Config): string {
@@ -102,13 +143,14 @@ function describe(server: ServerRecord, worker: ProcessId): Stack {
 
 async function revive(config: Config, options: StackOptions): Promise<Stack> {
   const directory = dataDirectory(config);
+  const version = fingerprint(config);
   const state = readState(directory);
   if (state.starting) await stopProcess(state.starting);
   // A server makes its namespace as it starts, and a worker serves one namespace.
   if (state.server && state.server.namespace !== config.temporal.namespace) await stopAll(directory);
   const server = usableServer(state, config) ?? (await reviveServer(config, options));
   const worker = usableWorker(readState(directory), server, config, options);
-  return describe(server, worker ?? (await replaceWorker(config, server, options)));
+  return describe(server, worker ?? (await replaceWorker(config, server, version, options)));
 }
 
 async function reviveServer(config: Config, { onProgress }: StackOptions): Promise<ServerRecord> {
@@ -132,17 +174,23 @@ async function reviveServer(config: Config, { onProgress }: StackOptions): Promi
 }
 
 /** The new worker starts first, so that a broken tool module leaves the old one serving the open runs. */
-async function replaceWorker(config: Config, server: ServerRecord, { onProgress }: StackOptions): Promise<ProcessId> {
+async function replaceWorker(
+  config: Config,
+  server: ServerRecord,
+  version: string,
+  { onProgress }: StackOptions,
+): Promise<ProcessId> {
   const directory = dataDirectory(config);
   const old = readState(directory).worker;
   onProgress?.(old && isAlive(old) ? 'Replacing the worker: its config or code has changed.' : 'Starting the worker.');
-  const version = { port: server.port, fingerprint: fingerprint(config) };
   const local = { ...config, temporal: { ...config.temporal, address: addressOf(server) } };
   const worker = await startWorker(local, directory, (starting) => updateState(directory, { starting }));
   retireWorker(directory);
   // The old worker must have stopped polling before the caller starts a run.
   if (old) await endsWithin(old, limits.stackHandoverMs);
-  updateState(directory, { worker: { ...worker, ...version }, starting: undefined });
+  // However long the start took, the idle time begins now.
+  noteUse(directory);
+  updateState(directory, { worker: { ...worker, port: server.port, fingerprint: version }, starting: undefined });
   return worker;
 }
 

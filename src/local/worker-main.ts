@@ -1,6 +1,7 @@
 // The background worker. The command that starts it sends the config, and waits for one message back.
 import { type Config, ConfigError } from '../config/index.js';
 import { runWorker } from '../worker/process.js';
+import { stopWhenIdle } from './index.js';
 import type { WorkerMessage } from './worker.js';
 
 const sendToStarter = process.send?.bind(process);
@@ -14,7 +15,14 @@ function report(message: WorkerMessage): Promise<unknown> {
 
 try {
   const config = await new Promise<Config>((resolve) => process.once('message', resolve));
-  await runWorker({ config, onReady: () => void report({ kind: 'ready' }) });
+  const idle = new AbortController();
+  const running = runWorker({ config, stop: idle.signal, onReady: () => void report({ kind: 'ready' }) });
+  const stopped = stopWhenIdle(config, () => {
+    idle.abort();
+    return running;
+  });
+  await running;
+  if (idle.signal.aborted) await stopped;
 } catch (error) {
   console.error(error);
   if (error instanceof ConfigError) await report({ kind: 'bad_config', diagnostics: error.diagnostics });

@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { Connection } from '@temporalio/client';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, Connection } from '@temporalio/client';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { ConfigError, resolveConfig } from '../../src/config/index.js';
 import { inBuild } from '../../src/local/build.js';
@@ -120,6 +121,47 @@ test('a copy of the project leaves the processes of the original alone', async (
 
   expect(await stopStack({ ...config, root: copy })).toBe(false);
   expect(await ensureStack(config)).toEqual(before);
+});
+
+test('an idle stack stops, unless a run is open or a schedule exists, and a command meanwhile revives it', async () => {
+  onTestFinished(() => void vi.stubEnv('DPLAN_IDLE_SECONDS', ''));
+  const connection = await Connection.connect({ address: (await ensureStack(config)).address });
+  onTestFinished(() => connection.close());
+  const client = new Client({ connection });
+  const { taskQueue } = config.temporal;
+  const args = [{ plan: { steps: [{ id: 'nap', wait: '1h' }] } }];
+  const run = await client.workflow.start('runPlan', { taskQueue, workflowId: 'open', args });
+  vi.stubEnv('DPLAN_IDLE_SECONDS', '0.5');
+  const { pids } = await ensureStack(config, { refresh: true });
+  const isServing = () => readState(path.join(root, '.dplan')).worker?.pid === pids.worker;
+
+  // That nothing happens has no event to wait for.
+  await sleep(1500);
+  expect(isServing()).toBe(true);
+  const schedule = await client.schedule.create({
+    scheduleId: 'yearly',
+    spec: { intervals: [{ every: '365d' }] },
+    action: { type: 'startWorkflow', workflowType: 'runPlan', taskQueue, args },
+  });
+  await vi.waitUntil(async () => !(await client.schedule.list()[Symbol.asyncIterator]().next()).done, 30_000);
+  await run.terminate();
+  await sleep(1500);
+  expect(isServing()).toBe(true);
+
+  await schedule.delete();
+  await vi.waitUntil(() => !isServing(), { timeout: 30_000, interval: 5 });
+  const revived = await ensureStack(config);
+  expect([revived.pids.server === pids.server, runs(revived.pids.server)]).toEqual([false, true]);
+  const all = [...Object.values(pids), ...Object.values(revived.pids)];
+  await vi.waitUntil(() => !all.some(runs), 30_000);
+});
+
+test('an idle time that is no number is refused before anything starts', async () => {
+  onTestFinished(() => void vi.stubEnv('DPLAN_IDLE_SECONDS', ''));
+  await stopStack(config);
+  vi.stubEnv('DPLAN_IDLE_SECONDS', 'soon');
+  await expect(ensureStack(config)).rejects.toThrow(/DPLAN_IDLE_SECONDS is "soon".*number of seconds/);
+  expect(await stopStack(config)).toBe(false);
 });
 
 test('another namespace is made in the same database, and stopping ends both processes', async () => {
