@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { MockActivityEnvironment } from '@temporalio/testing';
+import { afterAll, expect, test } from 'vitest';
+import { claimMarker } from '../../src/activities/markers.js';
+import { attemptWrite, settleWrite } from '../../src/activities/write.js';
+import { openStore } from '../../src/storage/index.js';
+import { pathOf } from '../../src/storage/layout.js';
+import { siteWith } from '../activities/site.js';
+import { createProbe } from '../support/project.js';
+
+const root = fs.mkdtempSync(path.join(os.tmpdir(), 'dplan-markers-'));
+afterAll(() => fs.rmSync(root, { recursive: true }));
+
+const probe = createProbe();
+const { catalog } = await siteWith({ storage: { dir: '.' } }, probe.tools, root);
+const site = { catalog, store: openStore(catalog.config), stopped: new AbortController().signal };
+const storeId = await site.store.id();
+
+const inActivity = (...call) => new MockActivityEnvironment().run(...call);
+function attempt(name, args = {}) {
+  const call = { stepId: name, tool: 't.write', args: { name, value: 7, ...args }, idempotencyKey: name };
+  return inActivity(attemptWrite, site, { ...call, attempt: 1, timeoutMs: 30_000 }, { name, storeId });
+}
+const settle = (name, wait = true) => inActivity(settleWrite, site, { name, storeId }, wait);
+const returned = { outcome: { kind: 'returned', output: 7 }, calls: 1 };
+const notBegun = { outcome: { kind: 'not_begun' }, calls: 0 };
+
+test('whoever wins the race for a marker, the call and its settling agree', async () => {
+  const race = async (_, at) => {
+    const name = `race-${at}`;
+    const [first, second] = at % 2 ? [attempt, settle] : [settle, attempt];
+    const results = await Promise.all([first(name), second(name)]);
+    const calls = probe.callsOf(name).length;
+    expect(results).toEqual(Array(2).fill([notBegun, returned][calls]));
+  };
+  await Promise.all(Array.from({ length: 40 }, race));
+});
+
+test('a write that was settled first never begins, however often it is settled', async () => {
+  expect([await settle('late'), await attempt('late'), await settle('late')]).toEqual(Array(3).fill(notBegun));
+  expect(probe.callsOf('late')).toEqual([]);
+});
+
+test('settling waits for a living call, unless the run is aborted', async () => {
+  const calling = attempt('alive', { hold: true });
+  await probe.sawCall('alive');
+  const settling = settle('alive');
+  expect((await settle('alive', false)).outcome).toMatchObject({ kind: 'cut_off', mayBeAlive: true });
+
+  probe.release('alive');
+
+  expect([await calling, await settling, await settle('alive')]).toEqual(Array(3).fill(returned));
+});
+
+test.each(['stale', 'emptied'])('a marker that is %s leaves the write in doubt', async (name) => {
+  await claimMarker(site.store, name, 'calling');
+  const file = path.join(root, pathOf(`markers/${name}`));
+  if (name === 'emptied') fs.truncateSync(file);
+  fs.utimesSync(file, 0, 0);
+
+  expect(await settle(name)).toMatchObject({ outcome: { kind: 'cut_off', mayBeAlive: false }, calls: 1 });
+});
+
+test('a worker with another store never says that a write did not begin', async () => {
+  const { outcome } = await inActivity(settleWrite, site, { name: 'foreign', storeId: 'another' }, true);
+
+  expect(outcome).toMatchObject({ kind: 'cut_off', mayBeAlive: true });
+  expect(await site.store.get('markers/foreign')).toBeNull();
+});
