@@ -1,0 +1,168 @@
+// The runs that `scripts/record-histories.mjs` records. Each starts one run under `id`, and gives its last report.
+import { PlanError } from '../../src/index.js';
+import { expr, read, write } from '../support/steps.js';
+
+const by = 'ops';
+const hold = true;
+const broken = true;
+const undo = { tool: 't.write', args: { name: 'undo' } };
+
+export const config = { planner: { tool: 't.planner' }, notify: [{ on: 'failed', tool: 't.read' }] };
+
+export const scenarios = {
+  calls: {
+    ends: 'completed',
+    play: ({ client }, id) =>
+      client.execute(
+        {
+          steps: [
+            read('one', { value: [1, 2, 3, 4] }),
+            read('batch', { value: expr('item') }, { for_each: 'steps.one.output', batch: 2 }),
+            { id: 'nap', wait: '50ms' },
+            { id: 'inner', plan: { steps: [write('two')] } },
+          ],
+        },
+        { id },
+      ),
+  },
+  'large-value': {
+    ends: 'completed',
+    play: ({ client }, id) =>
+      client.execute(
+        { steps: [read('large', { size: 300_000 }), write('use', { value: expr('steps.large.output') })] },
+        { id },
+      ),
+  },
+  decisions: {
+    ends: 'rejected',
+    async play({ client }, id) {
+      const steps = [
+        write('edited', {}, { approval: true }),
+        { id: 'task', task: 'Count', expect: ['count'] },
+        write('no', {}, { approval: true }),
+      ];
+      const run = await client.start({ steps }, { id });
+      await run.pause({ by });
+      await run.modify('edited', { args: { value: 1 }, by });
+      await run.unpause({ by });
+      await run.wait();
+      await run.resolve('task', { output: {}, by });
+      await run.resolve('task', { output: { count: 1 }, by });
+      await run.wait();
+      await run.reject('no', { by });
+      return run.result();
+    },
+  },
+  judge: {
+    ends: 'completed',
+    async play({ client }, id) {
+      const run = await client.start({ steps: [read('judged', {}, { judge: { criteria: 'It is right' } })] }, { id });
+      await run.wait();
+      await run.resolve('judged', { accept: true, by });
+      return run.result();
+    },
+  },
+  replan: {
+    ends: 'completed',
+    play: ({ client }, id) => client.execute({ on_failure: 'replan', steps: [read('wrong', { broken })] }, { id }),
+  },
+  'planner-gives-up': {
+    ends: 'completed',
+    async play({ client }, id) {
+      const run = await client.start(
+        { goal: 'Give up', on_failure: 'replan', steps: [read('wrong', { broken })] },
+        { id },
+      );
+      await run.wait();
+      await run.revise({ steps: [read('instead')] }, { by });
+      return run.result();
+    },
+  },
+  revise: {
+    ends: 'completed',
+    async play({ client }, id) {
+      const run = await client.start({ steps: [write('gated', {}, { approval: true })] }, { id });
+      await run.revise({ steps: [read('instead')] }, { by });
+      return run.result();
+    },
+  },
+  rollback: {
+    ends: 'failed',
+    play: ({ client }, id) =>
+      client.execute(
+        {
+          rollback: true,
+          steps: [
+            write('made', {}, { undo }),
+            write('fails', { broken }, { retry: { attempts: 2, delay: '20ms', on: 'tool_error' } }),
+          ],
+        },
+        { id },
+      ),
+  },
+  cancel: {
+    ends: 'aborted',
+    async play({ client, site, temporal }, id) {
+      const steps = [read('reading', { hold }), write('writing', { hold }), { id: 'nap', wait: '1h' }];
+      const run = await client.start({ order: 'graph', steps }, { id });
+      await site.sawCalls('reading', 'writing');
+      await temporal.workflow.getHandle(id).cancel();
+      return run.result();
+    },
+  },
+  abort: {
+    ends: 'aborted',
+    async play({ client }, id) {
+      const gated = write('gated', {}, { approval: { timeout: '1h' } });
+      const run = await client.start(
+        { steps: [gated, read('first'), { id: 'nap', wait: '50ms', needs: 'first' }] },
+        { id },
+      );
+      await run.wait();
+      await run.abort({ by });
+      return run.result();
+    },
+  },
+  'continue-as-new': {
+    ends: 'completed',
+    async play({ client }, id) {
+      const steps = [
+        write('gate', {}, { approval: true }),
+        read('each', {}, { for_each: 'range(40)', concurrency: 1 }),
+      ];
+      const run = await client.start({ order: 'graph', steps }, { id });
+      await run.wait();
+      await run.approve('gate', { by });
+      return run.result();
+    },
+  },
+  resume: {
+    ends: 'completed',
+    async play({ client, site }, id) {
+      await client.execute({ steps: [write('kept'), read('mendable', { broken })] }, { id });
+      site.release('mendable');
+      return (await client.get(id).resume({ by })).result();
+    },
+  },
+  refusal: {
+    ends: 'refused',
+    play: ({ client }, id) =>
+      client.execute({ steps: [{ id: 'odd', tool: 't.unknown' }] }, { id }).catch((error) => {
+        if (error instanceof PlanError) return { status: 'refused' };
+        throw error;
+      }),
+  },
+  crash: {
+    ends: 'completed',
+    async play({ client, site, killAndRestart }, id) {
+      const found = { done: true, output: 1 };
+      const steps = [write('doubted', { hold }), write('reconciled', { hold, found }, { tool: 't.reconciling' })];
+      const run = await client.start({ order: 'graph', steps }, { id });
+      await site.sawCalls('doubted', 'reconciled');
+      await killAndRestart();
+      await run.wait();
+      await run.resolve('doubted', { output: 2, by });
+      return run.result();
+    },
+  },
+};
