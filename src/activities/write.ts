@@ -17,14 +17,14 @@ function otherStore(mine: string, { storeId }: Marking): string {
 }
 
 /** An abort stops a write, and so does the end of a shutdown's grace. Losing touch with Temporal does not. */
-function stopSignal(site: Site): AbortSignal {
+function stopSignal(site: Site, over: AbortSignal): AbortSignal {
   const context = Context.current();
   const told = new AbortController();
   const consider = (): void => {
     const { cancelRequested, workerShutdown } = context.cancellationDetails ?? {};
     if (cancelRequested === true || workerShutdown === true) told.abort(context.cancellationSignal.reason);
     // The SDK signals only once, so a shutdown that comes later must be heard from the worker.
-    else site.stopped.addEventListener('abort', () => told.abort(site.stopped.reason), { signal: told.signal });
+    else site.stopped.addEventListener('abort', () => told.abort(site.stopped.reason), { signal: over });
   };
   if (context.cancellationSignal.aborted) consider();
   else context.cancellationSignal.addEventListener('abort', consider);
@@ -33,18 +33,22 @@ function stopSignal(site: Site): AbortSignal {
 
 export async function attemptWrite(site: Site, call: Call, marking: Marking): Promise<CallResult> {
   const { store } = site;
+  let claimed: boolean;
   try {
     const id = await store.id();
     if (id !== marking.storeId)
       return { outcome: { kind: 'refused', error: { type: 'denied', message: otherStore(id, marking) } }, calls: 0 };
-    if (!(await claimMarker(store, marking.name, 'calling'))) return notBegun();
+    claimed = await claimMarker(store, marking.name, 'calling');
   } catch (error) {
     return notBegun(`The write waits until its marker can be stored. ${messageOf(error)}`);
   }
-  const signal = stopSignal(site);
+  // The attempt has been given up, or another delivery of it has made the call.
+  if (!claimed) return settleWrite(site, marking, true);
+  const over = new AbortController();
+  const signal = stopSignal(site, over.signal);
   return underMarker(store, marking.name, async () => {
     if (signal.aborted) return notBegun();
-    const result = await invoke(site, call, signal);
+    const result = await invoke(site, call, signal).finally(() => over.abort());
     return { ...result, calls: result.outcome.kind === 'refused' ? 0 : 1 };
   });
 }
@@ -57,7 +61,10 @@ function unknown(message: string, mayBeAlive: boolean): CallResult {
 export async function settleWrite({ store, catalog }: Site, marking: Marking, wait: boolean): Promise<CallResult> {
   const id = await store.id();
   if (id !== marking.storeId) return unknown(otherStore(id, marking), true);
-  if (await claimMarker(store, marking.name, 'void')) return notBegun();
+  if (await claimMarker(store, marking.name, 'void')) {
+    // A store that was emptied just now would let this claim win over a call that began.
+    return (await store.id()) === id ? notBegun() : unknown('The store was replaced during the call.', true);
+  }
   const staleMs = Math.max(catalog.config.temporal.heartbeatTimeoutMs, limits.markerStaleMs);
   for (;;) {
     const marker = await readMarker(store, marking.name);

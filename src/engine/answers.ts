@@ -60,6 +60,8 @@ function modify(run: Run, step: Step, changes: JsonObject): void {
   hold(run, step, args, undefined);
   record.plannedArgs = record.args;
   record.args = args;
+  // What a decision gives is data, even where it looks like a reference to a secret.
+  record.secrets &&= record.secrets.filter(({ path }) => !Object.hasOwn(changes, String(path[0])));
 }
 
 function endTask(run: Run, step: Step, error: StepError | null): void {

@@ -13,7 +13,7 @@ export function resolveArgs(run: Run, step: Step): StepError | null {
     ? { value: frozen }
     : tryField('args', () => expandArgs(spec.args ?? {}, stepNames(run, step)));
   if (resolved.error) return resolved.error;
-  const { args } = resolved.value;
+  const { args, secrets } = resolved.value;
   const revision = run.state.revisions.length;
   // A service may take a key that it knows for the call that it knows, so another call needs another key.
   if (
@@ -25,6 +25,8 @@ export function resolveArgs(run: Run, step: Step): StepError | null {
     return resolveArgs(run, step);
   }
   const problem = hold(run, step, args, undefined);
-  if (!problem) record.args = args;
-  return problem;
+  if (problem) return problem;
+  record.args = args;
+  if (secrets.length > 0) record.secrets = secrets;
+  return null;
 }

@@ -136,6 +136,7 @@ function callOf(run: Run, step: Step): Call {
     stepId: step.id,
     tool: invariant(toolOf(spec), `the tool of ${step.id}`),
     args: record.args ?? {},
+    secrets: record.secrets,
     idempotencyKey: idempotencyKey(run, step),
     attempt: (record.attempts ?? 0) + 1,
     feedback: record.feedback,

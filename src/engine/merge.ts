@@ -150,6 +150,7 @@ const dormant = {
   wakeAt: undefined,
   startedAt: undefined,
   args: undefined,
+  secrets: undefined,
   approved: undefined,
 } as const;
 

@@ -52,6 +52,8 @@ export interface StepRecord {
   /** When its timer fires, or its request expires. */
   wakeAt?: number;
   args?: JsonObject;
+  /** Where the worker puts secrets into `args`. */
+  secrets?: SecretSlot[];
   output?: Json;
   /** The size of the values that it holds. */
   bytes?: number;

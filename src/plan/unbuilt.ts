@@ -1,23 +1,16 @@
 /** Refuses the parts of the format that the engine does not run, so that none is ignored. */
-import { analyseTemplate } from '../expression/index.js';
 import type { Diagnostic } from '../protocol.js';
 import { type CheckContext, checkPlan as checkFormat, type CheckResult } from './check/plan.js';
 import { makeDiagnostic } from './diagnostic.js';
 import { outlineOf, plansIn } from './outline.js';
-import { childOf, type Path, stringsIn } from './path.js';
+import { childOf, type Path } from './path.js';
 
 /** Says what of a field's value is not built, if anything. */
 type Gap = (value: unknown, field: string) => string | false;
 
 const whole: Gap = (_, field) => `"${field}"`;
 const fields = (...names: string[]): Record<string, Gap> => Object.fromEntries(names.map((name) => [name, whole]));
-const secrets: Gap = (args) =>
-  [...stringsIn(args, [])].some(
-    ([text]) =>
-      text.includes('secrets') && analyseTemplate(text).expressions.some(({ bare }) => bare?.name === 'secrets'),
-  ) && 'A secret';
-
-const unbuilt: Record<string, Gap> = { ...fields('llm', 'code', 'effect'), args: secrets };
+const unbuilt: Record<string, Gap> = fields('llm', 'code');
 
 function refusals(table: Record<string, Gap>, part: { fields: object; path: Path }): Diagnostic[] {
   return Object.entries(table).flatMap(([field, gap]) => {

@@ -50,6 +50,7 @@ export interface Call {
   stepId: string;
   tool: string;
   args: JsonObject;
+  secrets?: SecretSlot[];
   idempotencyKey: string;
   attempt: number;
   feedback?: string;

@@ -2,11 +2,11 @@
 import {
   ActivityCancellationType,
   ActivityFailure,
+  ApplicationFailure,
   CancellationScope,
   isCancellation,
   rootCause,
   TimeoutFailure,
-  workflowInfo,
   type ActivityOptions,
 } from '@temporalio/workflow';
 import type { BatchCommand, CallCommand } from '../engine/index.js';
@@ -52,7 +52,7 @@ export async function runCall(command: CallCommand, environment: Environment): P
   );
   if (effect !== 'write')
     return proxy.callTool({ call, effect, maxAttempts, retry }).catch((error: unknown) => lost(error, maxAttempts));
-  const marking = { name: `${workflowInfo().runId}-${job}`, storeId: environment.storeId };
+  const marking = { name: `${call.idempotencyKey}-${job}`, storeId: environment.storeId };
   return proxy.callWrite(call, marking).catch(() => settle(call, marking));
 }
 
@@ -63,7 +63,11 @@ async function settle(call: Call, marking: Marking): Promise<CallResult> {
     return await persistently(summary).settleWrite(marking, true);
   } catch (error) {
     if (!isCancellation(error)) throw error;
-    return CancellationScope.nonCancellable(() => persistently(summary).settleWrite(marking, false));
+    // An abort waits neither for the call nor for a store that is down.
+    const once = activities({ summary, startToCloseTimeout: '30s', retry: { maximumAttempts: 2 } });
+    return CancellationScope.nonCancellable(() => once.settleWrite(marking, false)).catch((failure: unknown) =>
+      cutOff(failure, 1, true),
+    );
   }
 }
 
@@ -86,12 +90,20 @@ export function runReconcile(call: Call, environment: Environment): Promise<Reco
     .catch((error: unknown) => ({ kind: 'unsure', message: rootCause(error) ?? 'The worker gave no answer.' }));
 }
 
+/** A call that may be repeated gave no result. A store that is down is no fault of the call, which waits for it. */
 function lost(failure: unknown, maxAttempts: number): CallResult {
+  const cause = failure instanceof ActivityFailure ? failure.cause : undefined;
+  if (!(cause instanceof ApplicationFailure && cause.type?.startsWith('ExternalStorage')))
+    return cutOff(failure, maxAttempts, false);
+  return { outcome: { kind: 'not_begun', trouble: rootCause(cause) ?? cause.message }, calls: 0 };
+}
+
+function cutOff(failure: unknown, maxAttempts: number, mayBeAlive: boolean): CallResult {
   const cause = failure instanceof ActivityFailure ? failure.cause : failure;
   const spent = failure instanceof ActivityFailure && failure.retryState === 'MAXIMUM_ATTEMPTS_REACHED';
   const error =
     cause instanceof TimeoutFailure
       ? { type: 'timeout', message: 'The worker stopped answering during the call.' }
       : { type: 'connection_error', message: `The worker gave no result: ${rootCause(failure) ?? 'no reason given'}` };
-  return { outcome: { kind: 'cut_off', error, mayBeAlive: false }, calls: spent ? maxAttempts : 1 };
+  return { outcome: { kind: 'cut_off', error, mayBeAlive }, calls: spent ? maxAttempts : 1 };
 }

@@ -202,3 +202,11 @@ describe('the whole run', () => {
     expect(run.run.state.events).toContainEqual(expect.objectContaining({ type: 'warning', message: 'no route' }));
   });
 });
+
+test('only the text of the plan can refer to a secret, never data or a decision', () => {
+  const reference = expr('secrets.TOKEN');
+  const args = { kept: `Bearer ${reference}`, replaced: reference, data: expr('inputs.text') };
+  const run = start({ inputs: { text: reference }, steps: [gated('a', true, args)] });
+  checked(run.decide('a', 'modify', { args: { replaced: reference } }));
+  expect(run.calls[0].secrets).toEqual([{ path: ['kept'], parts: ['Bearer ', { secret: 'TOKEN' }] }]);
+});
