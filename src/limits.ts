@@ -7,6 +7,15 @@ export const limits = {
   nestingDepth: 64,
   /** Values that the aliases of one YAML file may copy. */
   yamlAliasValues: 1_000_000,
+  /** What one file may hold, so that reading and checking it fit in a heap of 512 MiB. */
+  valuesInFile: 1_500_000,
+  yamlTokens: 2_000_000,
+  /** The YAML library builds double-quoted text a character at a time, and this many cost as much as a token. */
+  yamlQuotedCharactersInToken: 6,
+  encodingSampleBytes: KiB,
+  /** Past these, one check of a plan reports no more. */
+  findingsInFile: 50_000,
+  warningsOfKind: 20,
   /** A diagnostic shows this much of a value, and this much of a line on each side of the fault. */
   quotedCharacters: 100,
   namesInMessage: 20,
@@ -139,6 +148,8 @@ export const limits = {
   approvalsAtOnce: 16,
   /** What a command shows before it cuts, and names the command that shows the rest. */
   shownSteps: 30,
+  /** One line of a node's label. The longest step id fits. */
+  diagramLabelCharacters: 100,
   shownRequests: 5,
   shownLines: 40,
   /** Each argument is cut by itself, so that a long one cannot hide the next. */

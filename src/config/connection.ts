@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
@@ -63,7 +63,10 @@ function loadProfile(variables: Record<string, string>): Profile {
   const { loadClientConnectConfig } = createRequire(import.meta.url)('@temporalio/envconfig') as typeof envconfig;
   try {
     if (variables.TEMPORAL_CONFIG_FILE && !existsSync(file)) throw new Error('TEMPORAL_CONFIG_FILE names no file');
-    return loadClientConnectConfig({ overrideEnvVars: { ...variables, TEMPORAL_CONFIG_FILE: file } });
+    // The library fails on a file that has no table of profiles.
+    const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
+    const configSource = { data: /^[\s["']*profile\b/m.test(text) ? text : `${text}\n[profile]` };
+    return loadClientConnectConfig({ configSource, overrideEnvVars: { ...variables, TEMPORAL_CONFIG_FILE: file } });
   } catch (error) {
     // A TOML error goes on to quote the file, which may hold an API key.
     const [cause] = (error instanceof Error ? error.message : String(error)).split('\n');

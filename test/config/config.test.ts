@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { connectionOptions } from '../../src/config/connection.js';
 import { ConfigError, loadConfig, resolveConfig } from '../../src/config/index.js';
@@ -115,5 +116,10 @@ describe('reaching Temporal', () => {
     expect(connectionOptions(config)).toMatchObject({ address: 'localhost:1', namespace: 'ns', apiKey: 'k' });
     vi.stubEnv('TEMPORAL_PROFILE', 'gone');
     expect(() => connectionOptions(config)).toThrow(/'gone' not found/);
+
+    writeFileSync(`${root}/temporalio/temporal.toml`, '');
+    expect(() => connectionOptions(config)).toThrow(/'gone' not found/);
+    vi.stubEnv('TEMPORAL_PROFILE', '');
+    expect(connectionOptions(config).address).toBeNull();
   });
 });

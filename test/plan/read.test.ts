@@ -17,12 +17,22 @@ describe('reading', () => {
     ['UTF-16LE', Buffer.from(`\uFEFF${json}`, 'utf16le')],
     ['UTF-16BE', Buffer.from(`\uFEFF${yaml}`, 'utf16le').swap16()],
     ['UTF-16 without a BOM', Buffer.from(json, 'utf16le')],
+    ['UTF-16BE without a BOM, in another script', Buffer.from(`# 一覧\n${yaml}`, 'utf16le').swap16()],
+    ['lone CR and odd spacing', 'a   :\t\r\r     -    Zoë 東京  \r'],
     ['comments and trailing commas', '// note\n{"a": ["Zoë 東京",], /* end */}'],
     ['flow YAML', '{a: [Zoë 東京]}'],
     ['document markers', `---\n${yaml}---\n`],
     ['a fenced reply', `Here:\n\n\`\`\`json\n${json}\n\`\`\`\nShall I?`],
   ])('takes %s', (_, content) => {
     expect(readDocument(content, null)).toMatchObject({ value: { a: ['Zoë 東京'] }, diagnostics: [] });
+  });
+
+  it('takes UTF-16 without a BOM that opens in another script', () => {
+    expect(readDocument(Buffer.from('一覧: да\n', 'utf16le'), null).value).toEqual({ 一覧: 'да' });
+  });
+
+  it.each(['a:\u00a01\nb: 2', '{"a":\u00a01}'])('names the no-break space in %j', (text) => {
+    expect(readDocument(text, null).diagnostics[0]?.hint).toMatch(/U\+00A0/);
   });
 
   it('follows aliases and merges, and keeps keys and dates as text', () => {
@@ -49,6 +59,10 @@ describe('reading', () => {
     ['deep YAML', `a: ${nested(1e5)}`, 'limit', /nested/],
     ['an alias inside itself', 'a: &a [*a]', 'limit', /nested/],
     ['aliases that multiply', `a0: &a0 [x]\n${bomb}`, 'limit', /aliases/],
+    ['a key indented with no-break spaces', 'a:\n\u00a0\u00a0b: 1', 'syntax', /space/],
+    ['UTF-32', Buffer.from('a\0\0\0:\0\0\0'), 'syntax', /UTF-8/],
+    ['too many JSON values', `{"a": [${'0,'.repeat(limits.valuesInFile)}]}`, 'limit', /values/],
+    ['too many YAML tokens', `a: |\n${' x\n'.repeat(limits.yamlTokens)}`, 'limit', /tokens/],
     ['a large file', ' '.repeat(limits.planBytes + 1), 'limit', /larger/],
   ])('refuses %s', (_, content, code, message) => {
     const { value, diagnostics } = readDocument(content, 'file');

@@ -8,6 +8,7 @@ import type { StepOutline } from '../outline.js';
 import { type Path, stringsIn } from '../path.js';
 import { quote } from '../wording.js';
 import type { Findings } from './findings.js';
+import type { Site } from './sites.js';
 
 export interface ToolSignature {
   name: string;
@@ -22,13 +23,18 @@ export interface Catalog {
   /** Without it, tools and their arguments are not checked. */
   tools?: ReadonlyMap<string, ToolSignature>;
   denies?: (tool: string) => boolean;
+  /** The names of the configured models. Without it, models are not checked. */
+  models?: readonly string[];
+  /** Without it, any secret may go to any tool. */
+  secrets?: { names: readonly string[]; allows(secret: string, tool: string): boolean };
 }
 
 export function checkCalls({ fields: step, path, damaged }: StepOutline, catalog: Catalog, findings: Findings): void {
   checkSchema(step.expect, [...path, 'expect'], findings);
   checkSchema(step.llm?.schema, [...path, 'llm', 'schema'], findings);
-  for (const action of ['llm', 'code'] as const) {
-    if (step[action]) isAllowed(action, [...path, action], catalog, findings);
+  if (step.code) isAllowed('code', [...path, 'code'], catalog, findings);
+  if (step.llm && isAllowed('llm', [...path, 'llm'], catalog, findings)) {
+    checkModel(step.llm.model, [...path, 'llm'], catalog, findings);
   }
 
   const tool = step.tool === undefined ? undefined : findTool(step.tool, [...path, 'tool'], catalog, findings);
@@ -45,6 +51,36 @@ export function checkCalls({ fields: step, path, damaged }: StepOutline, catalog
 
   const undoTool = step.undo && findTool(step.undo.tool, [...path, 'undo', 'tool'], catalog, findings);
   if (undoTool) checkArgs(undoTool, step.undo?.args ?? {}, [...path, 'undo', 'args'], findings);
+}
+
+function checkModel(given: string | undefined, llmPath: Path, { models }: Catalog, findings: Findings): void {
+  const name = given ?? 'default';
+  if (!models || models.includes(name)) return;
+  const path = given === undefined ? llmPath : [...llmPath, 'model'];
+  const advice = `Add ${quote(name)} under "models" in the config, with its provider and model.`;
+  if (models.length === 0) findings.add('unknown_model', path, `The config has no models. ${advice}`);
+  else {
+    const lead = given === undefined ? 'The step sets no "model", and no' : 'No';
+    const hint = findings.hint(name, new Set(models)) ?? advice;
+    findings.add('unknown_model', path, `${lead} model is named ${quote(name)}.`, hint);
+  }
+}
+
+export function checkSecret(name: string, { path, call }: Site, catalog: Catalog, findings: Findings): void {
+  const { secrets, tools } = catalog;
+  if (!secrets) return;
+  if (!secrets.names.includes(name)) {
+    const hint = findings.hint(name, new Set(secrets.names)) ?? 'Add it under "secrets" in the config.';
+    findings.add('unknown_secret', path, `No secret is named ${quote(name)}.`, hint);
+  } else if (call && (!tools || usableTool(call.tool, catalog)) && !secrets.allows(name, call.tool)) {
+    const message = `The secret ${quote(name)} is not listed for ${quote(call.tool)}.`;
+    findings.add('denied', path, message, 'Add the tool to the secret\'s "tools" in the config.');
+  }
+}
+
+/** Undefined for a tool that is unknown or denied, which is a fault reported elsewhere. */
+export function usableTool(name: string | undefined, { tools, denies }: Catalog): ToolSignature | undefined {
+  return name === undefined || denies?.(name) ? undefined : tools?.get(name);
 }
 
 function checkSchema(schema: unknown, path: Path, findings: Findings): void {

@@ -45,7 +45,7 @@ export function checkFile(
   const findings = new Findings();
   if (inputs) checkInputs(root, inputs, findings);
   for (const plan of plansIn(root)) {
-    checkNames(plan, findings, plan === root ? kept : []);
+    checkNames(plan, catalog, findings, plan === root ? kept : []);
     for (const step of plan.steps) checkCalls(step, catalog, findings);
   }
 

@@ -8,13 +8,23 @@ import { nameHint } from '../wording.js';
 export class Findings {
   readonly diagnostics: Diagnostic[] = [];
   private readonly seen = new Set<string>();
+  private readonly warned = new Map<DiagnosticCode, Set<string>>();
   private searchedNames = 0;
 
   add(code: DiagnosticCode, path: Path, message: string, hint?: string | null): void {
+    if (this.diagnostics.length >= limits.findingsInFile) return;
     const diagnostic = makeDiagnostic(code, path, message, hint);
     const key = `${diagnostic.path} ${message}`;
     if (!this.seen.has(key)) this.diagnostics.push(diagnostic);
     this.seen.add(key);
+  }
+
+  /** Says each thing once, and only a few things of one kind. */
+  warn(code: DiagnosticCode, path: Path, message: string, hint: string): void {
+    const messages = this.warned.get(code) ?? new Set();
+    if (messages.has(message) || messages.size >= limits.warningsOfKind) return;
+    this.warned.set(code, messages.add(message));
+    this.add(code, path, message, hint);
   }
 
   /** Each hint searches all names, so hints end before a plan full of wrong names takes quadratic time. */

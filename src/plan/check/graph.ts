@@ -9,6 +9,8 @@ export class Graph {
   private readonly steps = new Map<string, StepOutline>();
   /** A step without an id may be the one that another names. */
   private readonly hasNameless: boolean;
+  private readonly doubled = new Set<string>();
+  private hasUnknownNeed = false;
   private known?: ReadonlySet<string>;
 
   constructor(
@@ -20,10 +22,16 @@ export class Graph {
     for (const step of plan.steps.filter(({ id }) => id !== '')) {
       const first = this.steps.get(step.id);
       if (first) {
+        this.doubled.add(step.id);
         const message = `The id ${quote(step.id)} is already that of ${formatPath(first.path)}.`;
         findings.add('duplicate_id', [...step.path, 'id'], message, 'Give each step its own id.');
       } else this.steps.set(step.id, step);
     }
+  }
+
+  /** Undefined unless exactly one step has this id. */
+  soleStep(id: string): StepOutline | undefined {
+    return this.doubled.has(id) ? undefined : this.steps.get(id);
   }
 
   /** Checks that `id` names a step, and makes it a need of `reader`. */
@@ -31,15 +39,21 @@ export class Graph {
     if (reader?.needs.has(id)) return;
     reader?.needs.set(id, path);
     if (this.steps.has(id) || this.kept.has(id) || this.hasNameless) return;
+    this.hasUnknownNeed = true;
     this.known ??= new Set([...this.steps.keys(), ...this.kept]);
     this.findings.add('unknown_step', path, `No step is named ${quote(id)}.`, this.findings.hint(id, this.known));
   }
 
-  checkCycles(): void {
+  /** Reports cycles. Gives each step after its needs, or nothing if a fault leaves that order in doubt. */
+  sort(): StepOutline[] | undefined {
+    const sorted: StepOutline[] = [];
     for (const knot of this.knots()) {
       const first = knot.reduce((a, b) => (Number(a.path.at(-1)) < Number(b.path.at(-1)) ? a : b));
       const cycle = this.shortestCycle(first, new Set(knot));
-      if (!cycle) continue;
+      if (!cycle) {
+        sorted.push(first);
+        continue;
+      }
       const path = first.needs.get(cycle[1] ?? first.id) ?? first.path;
       const rest = cycle.length - limits.namesInMessage;
       const names = [
@@ -51,6 +65,8 @@ export class Graph {
       const hint = 'Remove one of these needs. A step also needs each step that its expressions read.';
       this.findings.add('cycle', path, `${lead}: ${names.join(' -> ')}.`, hint);
     }
+    const doubtful = this.hasNameless || this.hasUnknownNeed || this.doubled.size > 0;
+    return doubtful || sorted.length < this.steps.size ? undefined : sorted;
   }
 
   private needsOf(step: StepOutline): StepOutline[] {

@@ -10,9 +10,12 @@ import { type JsonObject, own } from '../../protocol.js';
 import type { PlanOutline, StepOutline } from '../outline.js';
 import type { Path } from '../path.js';
 import { nameHint, quote } from '../wording.js';
+import { type Catalog, checkSecret } from './calls.js';
 import type { Findings } from './findings.js';
+import { Flow } from './flow.js';
 import { Graph } from './graph.js';
 import { planSites, type Site, stepSites } from './sites.js';
+import { checkHandler, checkWriteOrder } from './warnings.js';
 
 const stepKeys = ['output', 'status', 'error', 'instances'];
 const onlyInstances = 'It exists only in a step with "for_each", and not in that step\'s "when" or list.';
@@ -25,6 +28,8 @@ const misplacedNames = new Map([
 
 interface Scope {
   graph: Graph;
+  flow: Flow;
+  catalog: Catalog;
   /** Null if the plan's inputs could not be read. */
   inputs: ReadonlySet<string> | null;
   findings: Findings;
@@ -34,8 +39,14 @@ function declaredInputs({ fields, damaged }: PlanOutline): ReadonlySet<string> |
   return damaged && !fields.inputs ? null : new Set(Object.keys(fields.inputs ?? {}));
 }
 
-export function checkNames(plan: PlanOutline, findings: Findings, kept: readonly string[] = []): void {
-  const scope = { graph: new Graph(plan, findings, new Set(kept)), inputs: declaredInputs(plan), findings };
+export function checkNames(
+  plan: PlanOutline,
+  catalog: Catalog,
+  findings: Findings,
+  kept: readonly string[] = [],
+): void {
+  const graph = new Graph(plan, findings, new Set(kept));
+  const scope = { graph, flow: new Flow(graph, catalog, findings), catalog, inputs: declaredInputs(plan), findings };
   for (const step of plan.steps) {
     for (const [index, id] of [step.fields.needs ?? []].flat().entries()) {
       scope.graph.refer(String(id), [...step.path, 'needs', index], step);
@@ -45,7 +56,8 @@ export function checkNames(plan: PlanOutline, findings: Findings, kept: readonly
       checkInputs(step.inline, step.fields.args ?? {}, findings, [...step.path, 'args']);
   }
   for (const site of planSites(plan)) checkSite(site, scope);
-  scope.graph.checkCycles();
+  const sorted = graph.sort();
+  if (sorted) checkWriteOrder(plan, sorted, catalog, findings);
 }
 
 /** `argsPath` is where a step gives the inputs of its sub-plan. */
@@ -66,19 +78,23 @@ function checkDeclared(name: string, path: Path, declared: ReadonlySet<string>, 
   findings.add('unknown_input', path, `The plan declares no input named ${quote(name)}.`, hint);
 }
 
-function analyse({ form, text, path }: Site, findings: Findings): readonly Analysis[] {
+function analyse({ form, text, path }: Site, findings: Findings): { expressions: Analysis[]; whole: boolean } {
   try {
-    return form === 'template' ? analyseTemplate(text).expressions : [analyseExpression(text)];
+    return form === 'template' ? analyseTemplate(text) : { expressions: [analyseExpression(text)], whole: true };
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
     findings.add(error.type === 'limit' ? 'limit' : 'expression', path, error.message, error.hint);
-    return [];
+    return { expressions: [], whole: false };
   }
 }
 
 function checkSite(site: Site, scope: Scope, step?: StepOutline): void {
-  for (const { references, bare } of analyse(site, scope.findings)) {
-    for (const reference of references) checkReference(reference, bare !== null, site, scope, step);
+  const { expressions, whole } = analyse(site, scope.findings);
+  for (const { references, bare } of expressions) {
+    for (const reference of references) {
+      checkReference(reference, bare !== null, site, scope, step);
+      if (site.names.has(reference.name)) scope.flow.check(reference, whole && bare !== null, site, step);
+    }
   }
 }
 
@@ -101,10 +117,12 @@ function checkReference(reference: Reference, alone: boolean, site: Site, scope:
   } else if (name === 'secrets') {
     if (!alone || path.length !== 1 || reference.dynamic) {
       refuse('A secret cannot be part of a larger expression.', 'Write ${{ secrets.NAME }}, alone or inside text.');
-    }
+    } else checkSecret(String(key), site, scope.catalog, scope.findings);
   } else if (name === 'steps' && typeof key === 'string') {
     scope.graph.refer(key, site.path, site.afterCall && key === step?.id ? undefined : step);
     checkKey(`steps.${key}`, inner, stepKeys);
+    const failing = inner === 'error' ? scope.graph.soleStep(key) : undefined;
+    if (step && failing) checkHandler(step, failing, site.path, scope.findings);
   } else if (name === 'steps' && (step !== undefined || key !== undefined)) {
     refuse('A step must be read by its id, so that it is known what needs it.', 'Write steps.ID.output.');
   }

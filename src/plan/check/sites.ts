@@ -15,6 +15,8 @@ export interface Site {
   names: Names;
   /** Evaluated after the step's call, so reading the step itself is no cycle. */
   afterCall?: boolean;
+  /** Set in the arguments of a tool, which lie at `args`. */
+  call?: { tool: string; args: Path };
 }
 
 function including(names: Names, ...more: string[]): Names {
@@ -35,6 +37,15 @@ function* templates(value: unknown, path: Path, names: Names, afterCall?: boolea
   for (const [text, at] of stringsIn(value, path)) {
     if (hasExpression(text)) yield { text, path: at, form: 'template', names, afterCall };
   }
+}
+
+function* argumentSites(
+  args: unknown,
+  call: NonNullable<Site['call']>,
+  names: Names,
+  afterCall?: boolean,
+): Generator<Site> {
+  for (const site of templates(args, call.args, including(names, 'secrets'), afterCall)) yield { ...site, call };
 }
 
 function* expression(text: unknown, path: Path, names: Names, afterCall?: boolean): Generator<Site> {
@@ -68,9 +79,8 @@ export function* stepSites({ fields: step, path, damaged, inline }: StepOutline)
   const names = step.for_each !== undefined || damaged ? instanceNames : stepNames;
   yield* expression(step.when, at('when'), stepNames);
   yield* (Array.isArray(step.for_each) ? templates : expression)(step.for_each, at('for_each'), stepNames);
-  if (step.args) {
-    yield* templates(step.args, at('args'), step.tool !== undefined || damaged ? including(names, 'secrets') : names);
-  }
+  if (step.tool !== undefined) yield* argumentSites(step.args, { tool: step.tool, args: at('args') }, names);
+  else yield* templates(step.args, at('args'), damaged ? including(names, 'secrets') : names);
   yield* templates(step.llm?.prompt, at('llm', 'prompt'), names);
   yield* templates(step.llm?.system, at('llm', 'system'), names);
   yield* templates(step.task, at('task'), names);
@@ -81,6 +91,9 @@ export function* stepSites({ fields: step, path, damaged, inline }: StepOutline)
     yield* expression(step.approval.when, at('approval', 'when'), names);
   } else yield* templates(step.approval, at('approval'), names);
   if (step.until) yield* expression(step.until.when, at('until', 'when'), including(names, 'output'));
-  if (step.undo) yield* templates(step.undo.args, at('undo', 'args'), including(names, 'output', 'secrets'), true);
+  if (step.undo) {
+    const call = { tool: step.undo.tool, args: at('undo', 'args') };
+    yield* argumentSites(step.undo.args, call, including(names, 'output'), true);
+  }
   yield* ruleSites(step.judge, path, names);
 }

@@ -54,11 +54,11 @@ export function unreadDocument(file: string | null, text: string, fault: Diagnos
 function offsetOf(root: Place, path: Path, { message }: Diagnostic): number {
   let place = root;
   for (const key of path) {
-    const child = place.children?.get(String(key));
+    const child = place.child?.(String(key));
     if (!child) break;
     place = child;
   }
-  const atKey = place.children !== undefined || /^Unknown (field|argument) /.test(message);
+  const atKey = place.child !== undefined || /^Unknown (field|argument) /.test(message);
   return atKey ? (place.keyOffset ?? place.offset) : place.offset;
 }
 

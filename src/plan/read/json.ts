@@ -2,7 +2,19 @@ import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { limits } from '../../limits.js';
 import type { Json, JsonObject } from '../../protocol.js';
-import { duplicateKey, exactNumber, type Place, ReadFault, setKey, type Syntax, tooDeep } from './syntax.js';
+import {
+  duplicateKey,
+  exactNumber,
+  lazyChildren,
+  lineAt,
+  lookalikeHint,
+  type Place,
+  ReadFault,
+  setKey,
+  type Syntax,
+  tooDeep,
+  tooMany,
+} from './syntax.js';
 
 const require = createRequire(import.meta.url);
 // `require` is untyped.
@@ -13,13 +25,15 @@ function parse(text: string): Json {
   const top: Json[] = [];
   const open: (Json[] | JsonObject)[] = [];
   let key = '';
-  const add = (value: Json): void => {
+  let values = 0;
+  const add = (value: Json, offset: number): void => {
+    if (++values > limits.valuesInFile) throw tooMany(limits.valuesInFile, 'values', offset);
     const parent = open.at(-1) ?? top;
     if (Array.isArray(parent)) parent.push(value);
     else setKey(parent, key, value);
   };
   const begin = (value: Json[] | JsonObject, offset: number): void => {
-    add(value);
+    add(value, offset);
     if (open.push(value) > limits.nestingDepth) throw tooDeep(offset);
   };
   const visitor: Jsonc.JSONVisitor = {
@@ -36,7 +50,7 @@ function parse(text: string): Json {
       key = name;
     },
     onLiteralValue: (value: Json, offset, length) => {
-      add(typeof value === 'number' ? exactNumber(value, text.slice(offset, offset + length), offset) : value);
+      add(typeof value === 'number' ? exactNumber(value, text.slice(offset, offset + length), offset) : value, offset);
     },
     onError: (code, offset, length) => {
       throw faultOf(library().printParseErrorCode(code), text, offset, length);
@@ -47,23 +61,23 @@ function parse(text: string): Json {
 }
 
 function faultOf(name: string, text: string, offset: number, length: number): ReadFault {
+  if (text.trim() === '') return new ReadFault('syntax', 'The file is empty.', null);
   const unfinished = length === 0 || name.startsWith('UnexpectedEnd');
   if (unfinished && text.slice(offset + length).trim() === '') {
     const at = Math.min(offset, text.trimEnd().length);
     return new ReadFault('syntax', 'The JSON ends before it is complete.', at, 'Was the file cut short?');
   }
   const words = name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
-  const hint = name === 'InvalidSymbol' ? 'Keys and text need double quotes.' : undefined;
+  const hint =
+    name === 'InvalidSymbol' ? (lookalikeHint(lineAt(text, offset)) ?? 'Keys and text need double quotes.') : undefined;
   return new ReadFault('syntax', `This is not valid JSON: ${words}.`, offset, hint);
 }
 
-function placeOf(node: Jsonc.Node): Place {
-  const children = node.children?.map((child, index): [string, Place] => {
-    const [key, value] = child.type === 'property' ? (child.children ?? []) : [];
-    if (!key || !value) return [String(index), placeOf(child)];
-    return [String(key.value), { ...placeOf(value), keyOffset: key.offset }];
-  });
-  return { offset: node.offset, children: children && new Map(children) };
+function placeOf({ type, offset, children = [] }: Jsonc.Node): Place {
+  if (type === 'property') return { ...(children[1] ? placeOf(children[1]) : { offset }), keyOffset: offset };
+  if (type === 'array') return { offset, child: lazyChildren(children, null, placeOf) };
+  if (type !== 'object') return { offset };
+  return { offset, child: lazyChildren(children, (property) => String(property.children?.[0]?.value), placeOf) };
 }
 
 function places(text: string): Place {

@@ -8,7 +8,24 @@ import { quote } from '../wording.js';
 export interface Place {
   offset: number;
   keyOffset?: number;
-  children?: Map<string, Place>;
+  /** Only a collection has it. */
+  child?: (key: string) => Place | undefined;
+}
+
+/** Places a collection's entries when one is first asked for, since most of a large file has no fault. */
+export function lazyChildren<Entry>(
+  entries: readonly Entry[],
+  keyOf: ((entry: Entry) => string) | null,
+  placeOf: (entry: Entry) => Place,
+): NonNullable<Place['child']> {
+  let byKey: Map<string, Entry> | undefined;
+  const placed = new Map<string, Place>();
+  return (key) => {
+    if (keyOf) byKey ??= new Map(entries.map((entry) => [keyOf(entry), entry]));
+    const entry = byKey ? byKey.get(key) : entries[Number(key)];
+    if (entry !== undefined && !placed.has(key)) placed.set(key, placeOf(entry));
+    return placed.get(key);
+  };
 }
 
 export interface Syntax {
@@ -33,6 +50,23 @@ export function tooDeep(offset: number): ReadFault {
   return new ReadFault('limit', `Values are nested more than ${String(limits.nestingDepth)} deep.`, offset);
 }
 
+export function tooMany(most: number, what: string, offset: number): ReadFault {
+  const hint = 'Keep bulk data in a file of its own, and have a step read it.';
+  return new ReadFault('limit', `The file holds more than ${String(most)} ${what}.`, offset, hint);
+}
+
+/** What pasting from a web page or a word processor brings, and looks like what the syntax wants. */
+export function lookalikeHint(text: string): string | undefined {
+  const [space] = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/.exec(text) ?? [];
+  if (space === undefined) return /[“”]/.test(text) ? 'This line has curly quotes. Try straight ones.' : undefined;
+  const code = space.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  return `This line has a no-break or other special space (U+${code}). Replace it with a plain space.`;
+}
+
+export function lineAt(text: string, offset: number): string {
+  return text.slice(text.lastIndexOf('\n', offset) + 1).split('\n', 1)[0] ?? '';
+}
+
 export function duplicateKey(key: string, offset: number): ReadFault {
   return new ReadFault('syntax', `The key ${quote(key)} is given twice.`, offset, 'Keep one of them.');
 }
@@ -51,5 +85,7 @@ export function exactNumber(value: number, written: string, offset: number): num
 
 /** Plain assignment would take `__proto__` for the prototype. */
 export function setKey(object: JsonObject, key: string, value: Json): void {
-  Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  if (key === '__proto__')
+    Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+  else object[key] = value;
 }

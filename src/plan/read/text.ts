@@ -4,17 +4,26 @@ import { json } from './json.js';
 import { ReadFault, type Syntax } from './syntax.js';
 import { yaml } from './yaml.js';
 
-/** Without a BOM, UTF-16 shows by the zero byte in its first character. */
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
+/** Without a BOM, UTF-16 shows by the zero byte of each space, bracket and line end, in whatever script. */
+function encodingOf(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  if (first === 0xff && second === 0xfe) return 'utf-16le';
+  if (first === 0xfe && second === 0xff) return 'utf-16be';
+  const sample = bytes.subarray(0, limits.encodingSampleBytes);
+  let lead = 0;
+  for (let at = 0; at + 1 < sample.length; at += 2) lead += Number(sample[at + 1] === 0) - Number(sample[at] === 0);
+  if (lead === 0) return 'utf-8';
+  return lead > 0 ? 'utf-16le' : 'utf-16be';
 }
+
+const notText = (): ReadFault =>
+  new ReadFault('syntax', 'The file is not UTF-8 or UTF-16 text.', null, 'Save it as UTF-8.');
 
 function decodeBytes(bytes: Uint8Array): string {
   try {
     return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch {
-    throw new ReadFault('syntax', 'The file is not UTF-8 or UTF-16 text.', null, 'Save it as UTF-8.');
+    throw notText();
   }
 }
 
@@ -24,6 +33,7 @@ export function decode(content: Uint8Array | string): string {
     throw new ReadFault('limit', `The file is larger than ${String(limits.planBytes / 2 ** 20)} MiB.`, null);
   }
   const text = typeof content === 'string' ? content : decodeBytes(content);
+  if (text.includes('\0')) throw notText();
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }
 

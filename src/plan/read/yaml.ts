@@ -3,7 +3,19 @@ import type * as Yaml from 'yaml';
 import { limits } from '../../limits.js';
 import { isJsonObject, type Json, type JsonObject } from '../../protocol.js';
 import { quote } from '../wording.js';
-import { duplicateKey, exactNumber, type Place, ReadFault, setKey, type Syntax, tooDeep } from './syntax.js';
+import {
+  duplicateKey,
+  exactNumber,
+  lazyChildren,
+  lineAt,
+  lookalikeHint,
+  type Place,
+  ReadFault,
+  setKey,
+  type Syntax,
+  tooDeep,
+  tooMany,
+} from './syntax.js';
 
 const require = createRequire(import.meta.url);
 let loaded: typeof Yaml | undefined;
@@ -12,12 +24,26 @@ const library = (): typeof Yaml => (loaded ??= require('yaml') as typeof Yaml);
 
 type Node = Yaml.ParsedNode;
 
-/** Stops deep nesting before the library recurses into it. The stack also holds the document and a scalar. */
+/** The memory that the library spends on a lexeme, in tokens. The lines of a scalar count too. */
+function weightOf(lexeme: string): number {
+  if (lexeme.length === 1) return '[{'.includes(lexeme) ? 2 : 1;
+  let weight = lexeme.startsWith('"') ? 1 + lexeme.length / limits.yamlQuotedCharactersInToken : 1;
+  for (let end = lexeme.indexOf('\n'); end >= 0; end = lexeme.indexOf('\n', end + 1)) weight += 1;
+  return weight;
+}
+
+/** Stops a file that is too deep or too dense before the library builds it. The stack also holds the document and a scalar. */
 function* tokensOf(text: string): Generator<Yaml.CST.Token> {
   const { Lexer, Parser } = library();
   const parser = new Parser();
+  let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
+    tokens += weightOf(lexeme);
+    if (tokens > limits.yamlTokens) throw tooMany(limits.yamlTokens, 'YAML tokens', parser.offset);
+    for (const token of parser.next(lexeme)) {
+      if (token.type === 'error') throw faultOf(token.offset, token.message, text);
+      yield token;
+    }
     if (parser.stack.length > limits.nestingDepth + 2) throw tooDeep(parser.offset);
   }
   yield* parser.end();
@@ -26,10 +52,11 @@ function* tokensOf(text: string): Generator<Yaml.CST.Token> {
 function compose(text: string): Node | null {
   // The library's own check of duplicate keys is quadratic.
   const composer = new (library().Composer)({ schema: 'core', stringKeys: true, uniqueKeys: false, merge: false });
+  stopAtFirstError(composer, text);
   let root: Node | null = null;
   for (const document of composer.compose(tokensOf(text), true, text.length)) {
     const [error] = document.errors;
-    if (error) throw faultOf(error, text);
+    if (error) throw faultOf(error.pos[0], error.message, text);
     const { contents } = document;
     if (contents === null || contents.range[0] === contents.range[1]) continue;
     if (root) throw new ReadFault('syntax', 'The file holds more than one YAML document.', document.range[0]);
@@ -38,12 +65,27 @@ function compose(text: string): Node | null {
   return root;
 }
 
-function faultOf(error: Yaml.YAMLError, text: string): ReadFault {
-  const [offset] = error.pos;
-  const line = text.slice(text.lastIndexOf('\n', offset) + 1).split('\n', 1)[0] ?? '';
+/** The library has no option for this, and would keep an error with a stack trace for each of a million faults. */
+function stopAtFirstError(composer: Yaml.Composer, text: string): void {
+  let first: ReadFault | undefined;
+  const onError = (
+    at: number | number[] | { offset: number },
+    code: Yaml.ErrorCode,
+    message: string,
+    warning?: boolean,
+  ): void => {
+    if (warning) return;
+    const [offset = 0] = typeof at === 'object' && 'offset' in at ? [at.offset] : [at].flat();
+    // The library catches what is thrown inside a collection, and reports it again as another error.
+    throw (first ??= faultOf(offset, code === 'NON_STRING_KEY' ? 'A key must be plain text' : message, text));
+  };
+  Object.assign(composer, { onError });
+}
+
+function faultOf(offset: number, cause: string, text: string): ReadFault {
+  const line = lineAt(text, offset);
   const hint = line.includes('${{') ? 'Put quotes around a value that holds ${{ … }}.' : undefined;
-  const cause = error.code === 'NON_STRING_KEY' ? 'A key must be plain text' : error.message;
-  return new ReadFault('syntax', `This is not valid YAML: ${cause}.`, offset, hint);
+  return new ReadFault('syntax', `This is not valid YAML: ${cause}.`, offset, lookalikeHint(line) ?? hint);
 }
 
 /** Stands in for the library's `toJS`, which searches the document anew for each alias. */
@@ -107,12 +149,25 @@ class Conversion {
       if (typeof key !== 'string') throw new ReadFault('syntax', 'A key must be plain text.', offset);
       if (written.has(key)) throw duplicateKey(key, offset);
       written.add(key);
+      const plain = library().isScalar(pair.key) && pair.key.type === 'PLAIN';
+      if (plain) refuseFalseSpace(key, offset);
       const value = this.value(pair.value, depth + 1);
-      if (key === '<<' && library().isScalar(pair.key) && pair.key.type === 'PLAIN') merge(object, value, offset);
+      if (plain && key === '<<') merge(object, value, offset);
       else setKey(object, key, value);
     }
     return object;
   }
+}
+
+/** YAML takes a special space for part of the key, so an indented key would land in the wrong object. */
+function refuseFalseSpace(key: string, offset: number): void {
+  if (!/^[\s\u200b]|[\s\u200b]$|:[^\S ]/.test(key)) return;
+  throw new ReadFault(
+    'syntax',
+    `The key ${quote(key)} holds a space that YAML reads as text.`,
+    offset,
+    lookalikeHint(key),
+  );
 }
 
 function merge(object: JsonObject, value: Json, offset: number): void {
@@ -131,13 +186,13 @@ function placeOf(node: Node | null): Place {
   const { isMap, isSeq } = library();
   const offset = node?.range[0] ?? 0;
   if (node === null || !(isMap(node) || isSeq(node))) return { offset };
-  const children = isSeq(node)
-    ? node.items.map((item, index): [string, Place] => [String(index), placeOf(item)])
-    : node.items.map(({ key, value }): [string, Place] => [
-        key.toString(),
-        { ...placeOf(value ?? key), keyOffset: key.range[0] },
-      ]);
-  return { offset, children: new Map(children) };
+  if (isSeq(node)) return { offset, child: lazyChildren(node.items, null, placeOf) };
+  const child = lazyChildren(
+    node.items,
+    ({ key }) => key.toString(),
+    ({ key, value }) => ({ ...placeOf(value ?? key), keyOffset: key.range[0] }),
+  );
+  return { offset, child };
 }
 
 /** YAML 1.2 with merge keys, and without tags. */

@@ -1,0 +1,121 @@
+/** Follows references through the schemas of what produces a value and what takes it. */
+import { analyseExpression, ExpressionError, type Reference } from '../../expression/index.js';
+import type { StepOutline } from '../outline.js';
+import { formatPath } from '../path.js';
+import { listOf, quote, typeName } from '../wording.js';
+import { type Catalog, usableTool } from './calls.js';
+import type { Findings } from './findings.js';
+import type { Graph } from './graph.js';
+import { anything, elementOf, listShape, numberShape, objectShape, type Shape, shapeOf, textShape } from './shape.js';
+import type { Site } from './sites.js';
+
+/** A shape, and how many keys of a reference lead to it. */
+type Origin = [shape: Shape, keysUsed: number];
+
+const describe = ({ types }: Shape): string => listOf(types.map(typeName), 'or');
+const isEmpty = ({ types }: Shape): boolean => types.length === 0;
+const written = ({ name, path }: Reference, length = path.length): string =>
+  quote(formatPath([name, ...path.slice(0, length)]));
+
+export class Flow {
+  constructor(
+    private readonly graph: Graph,
+    private readonly catalog: Catalog,
+    private readonly findings: Findings,
+  ) {}
+
+  /** `whole` says that the site's value is the reference's, unchanged. */
+  check(reference: Reference, whole: boolean, site: Site, step?: StepOutline): void {
+    const { shape, reached } = this.follow(reference, this.originOf(reference, site, step));
+    const key = reference.path[reached];
+    if (key !== undefined) {
+      const owner = written(reference, reached);
+      const cause = shape.types.includes('object') ? `${owner} has` : `${owner} is ${describe(shape)}, and has`;
+      const hint = shape.types.includes('array')
+        ? 'Take one element first, as with [0].'
+        : this.findings.hint(String(key), new Set(shape.keys));
+      this.findings.add('unknown_output', site.path, `${cause} no ${quote(key)}.`, hint);
+    } else if (whole && !isEmpty(shape)) this.checkFit(reference, shape, site, step);
+  }
+
+  private checkFit(reference: Reference, shape: Shape, site: Site, step?: StepOutline): void {
+    const taker = this.takerAt(site, step);
+    // An argument that takes nothing is reported as unknown.
+    if (!taker || isEmpty(taker.shape) || taker.shape.types.some((type) => shape.types.includes(type))) return;
+    const message = `${written(reference)} is ${describe(shape)}, and ${taker.name} takes ${describe(taker.shape)}.`;
+    this.findings.add('type_mismatch', site.path, message, conversionHint(shape, taker.shape));
+  }
+
+  private takerAt({ path, call }: Site, step?: StepOutline): { name: string; shape: Shape } | undefined {
+    if (step && path.length === step.path.length + 1 && path.at(-1) === 'for_each') {
+      return { name: '"for_each"', shape: listShape(anything) };
+    }
+    const tool = usableTool(call?.tool, this.catalog);
+    if (!call || !tool) return undefined;
+    const keys = path.slice(call.args.length);
+    if (tool.literal.includes(String(keys[0]))) return undefined;
+    const shape = keys.reduce((outer, key) => outer.child(key), shapeOf(tool.inputSchema));
+    return { name: `the argument ${quote(formatPath(keys))} of ${quote(tool.name)}`, shape };
+  }
+
+  /** Stops before the first key that cannot exist. */
+  private follow({ path }: Reference, [origin, keysUsed]: Origin): { shape: Shape; reached: number } {
+    let [shape, reached] = [origin, keysUsed];
+    for (const key of path.slice(keysUsed)) {
+      const child = shape.child(key);
+      if (isEmpty(child) && !isEmpty(shape)) break;
+      [shape, reached] = [child, reached + 1];
+    }
+    return { shape, reached };
+  }
+
+  private originOf(reference: Reference, site: Site, step?: StepOutline): Origin {
+    const { name, path } = reference;
+    if (name === 'steps' && !(site.afterCall && path[0] === step?.id)) return this.stepOrigin(reference);
+    if (name === 'index') return [numberShape, 0];
+    if (step && name === 'item') return [this.itemOf(step), 0];
+    // A rule also sees the output of an attempt that missed its schema.
+    if (step && name === 'output' && site.path[step.path.length] !== 'judge') return [this.outputOf(step), 0];
+    return [anything, 0];
+  }
+
+  private stepOrigin({ path: [id, field] }: Reference): Origin {
+    const step = this.graph.soleStep(String(id));
+    if (!step || step.damaged) return [anything, 0];
+    const repeats = step.fields.for_each !== undefined;
+    const output = this.outputOf(step);
+    if (field === 'status') return [textShape, 2];
+    if (field === 'output') return [repeats ? listShape(output) : output, 2];
+    if (field !== 'instances' || !repeats) return [anything, 0];
+    return [listShape(objectShape({ item: anything, status: textShape, output, error: anything })), 2];
+  }
+
+  /** The output of one call. */
+  private outputOf({ fields: { tool, llm }, damaged }: StepOutline): Shape {
+    if (damaged) return anything;
+    if (llm) return llm.schema ? shapeOf(llm.schema) : textShape;
+    return shapeOf(usableTool(tool, this.catalog)?.outputSchema);
+  }
+
+  private itemOf({ fields: { for_each: list } }: StepOutline): Shape {
+    const reference = typeof list === 'string' ? bareReferenceIn(list) : null;
+    if (reference?.name !== 'steps') return anything;
+    const { shape, reached } = this.follow(reference, this.stepOrigin(reference));
+    return reached === reference.path.length && shape.types.includes('array') ? elementOf(shape) : anything;
+  }
+}
+
+function bareReferenceIn(expression: string): Reference | null {
+  try {
+    return analyseExpression(expression).bare;
+  } catch (error) {
+    if (error instanceof ExpressionError) return null;
+    throw error;
+  }
+}
+
+function conversionHint(given: Shape, wanted: Shape): string {
+  if (wanted.types.includes('string')) return 'To make text of it, use str(…) or to_json(…).';
+  if (given.keys.length > 0) return `Read one of its keys, such as ${quote(given.keys[0])}.`;
+  return 'Read another value, or convert this one with a function such as int(…), len(…) or from_json(…).';
+}
