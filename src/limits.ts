@@ -9,12 +9,13 @@ export const limits = {
   yamlAliasValues: 1_000_000,
   /** What one file may hold, so that reading and checking it fit in a heap of 512 MiB. */
   valuesInFile: 1_500_000,
-  yamlTokens: 2_000_000,
+  yamlTokens: 3_500_000,
   /** The YAML library builds double-quoted text a character at a time, and this many cost as much as a token. */
-  yamlQuotedCharactersInToken: 6,
+  yamlQuotedCharactersInToken: 3,
   encodingSampleBytes: KiB,
   /** Past these, one check of a plan reports no more. */
   findingsInFile: 50_000,
+  unknownFieldsInObject: 100,
   warningsOfKind: 20,
   /** A diagnostic shows this much of a value, and this much of a line on each side of the fault. */
   quotedCharacters: 100,
@@ -22,6 +23,8 @@ export const limits = {
   namesSearchedForHints: 200_000,
   cachedValidators: 1000,
   stepsInFile: 20_000,
+  /** Earlier outputs that a prose step hands to the planner. Without a bound, a chain would grow quadratically. */
+  proseInputs: 50,
   instancesInRun: 100_000,
   subPlanDepth: 8,
   /** How far a check follows names past that depth, to tell a long cycle from a deep nest. */
@@ -94,6 +97,20 @@ export const limits = {
   /** The most calls in flight that a plan may ask for, unless the policy says otherwise. */
   defaultConcurrencyCeiling: 256,
   notify: { attempts: 3, callMs: 10_000, delayMs: 250, longestDelayMs: 5000, messageCharacters: 500 },
+  mcp: {
+    /** How long a command or a call waits for a server to start, and how long the start may then go on. */
+    startMs: 5000,
+    longestStartMs: 2 * 60_000,
+    /** A server that has never listed its tools is tried again, ever more rarely. */
+    retryMs: 1000,
+    longestRetryMs: 60_000,
+    /** How long a server has to end, before SIGTERM and again before SIGKILL. */
+    stopMs: 500,
+    pages: 1000,
+    /** A result may hold its output twice, as text and as structure. */
+    messageBytes: 40 * MiB,
+    logCharacters: 1000,
+  },
   storage: {
     /** A payload of this size or more goes to the store. */
     inlineBytes: 256 * KiB,

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { makeDiagnostic } from '../plan/index.js';
 import { ConfigError } from './error.js';
 
-const configNames = ['dplan.config.yaml', 'dplan.config.yml', 'dplan.config.json'];
+export const configNames = ['dplan.config.yaml', 'dplan.config.yml', 'dplan.config.json'];
 
 export function kindOf(target: string): 'file' | 'folder' | undefined {
   try {

@@ -3,7 +3,7 @@ import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../pr
 import { makeDiagnostic } from './diagnostic.js';
 import { childOf, type Path } from './path.js';
 
-const aliases = new Map([
+export const aliases = new Map([
   ['depends_on', 'needs'],
   ['dependencies', 'needs'],
   ['prerequisites', 'needs'],

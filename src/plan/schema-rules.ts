@@ -25,7 +25,7 @@ function present(fields: Fields, names: readonly string[]): string[] {
   return names.filter((name) => fields[name] !== undefined);
 }
 
-const actions = ['tool', 'llm', 'code', 'plan', 'task', 'wait'];
+export const actions = ['tool', 'llm', 'code', 'plan', 'task', 'wait'];
 const toolsWithoutEffect: readonly unknown[] = ['shell.execute_command', 'http.request'];
 const notTaken: Readonly<Record<string, string[]>> = {
   llm: ['args'],

@@ -4,12 +4,14 @@ import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { ArgumentError } from '../failure.js';
+import { formatOption } from '../options.js';
 import { answer, isJsonMode } from '../terminal/output.js';
 import { safeJson } from '../terminal/text.js';
 
 interface StatusOptions {
   plan?: boolean;
   all?: boolean;
+  format?: string;
 }
 
 export const statusCommand = defineCommand('status', 'Show a run, or one of its steps', [
@@ -21,13 +23,17 @@ export const statusCommand = defineCommand('status', 'Show a run, or one of its 
   .argument('[step]', "a step's id")
   .option('--all', 'list every step and request, however many')
   .addOption(new Option('--plan', "print the run's current plan").conflicts('all'))
+  .addOption(formatOption().conflicts('plan'))
   .action(action(showStatus));
 
 async function showStatus(id: string, step: string | undefined, options: StatusOptions): Promise<ExitCode> {
   if (options.plan && step !== undefined) throw new ArgumentError('--plan prints the whole plan. Leave out the step.');
+  const drawn = options.format === 'mermaid';
+  if (drawn && step !== undefined) throw new ArgumentError('--format mermaid draws the whole run. Leave out the step.');
   await withClient((client) => {
     const run = client.get(id);
     if (options.plan) return showPlan(run);
+    if (drawn) return drawRun(run);
     return step === undefined ? showRun(run, options) : showStep(run, step);
   });
   return exitCodes.ok;
@@ -36,6 +42,14 @@ async function showStatus(id: string, step: string | undefined, options: StatusO
 async function showPlan(run: Run): Promise<void> {
   const plan = await run.plan();
   answer(plan, () => [safeJson(plan, 2)]);
+}
+
+async function drawRun(run: Run): Promise<void> {
+  // The plan is read first, so that the report holds every kept step that it reads.
+  const plan = await run.plan();
+  const [report, { runDiagram }] = await Promise.all([run.status(), import('../views/mermaid.js')]);
+  const lines = runDiagram(plan, report.steps);
+  answer({ mermaid: lines.join('\n') }, () => lines);
 }
 
 async function showRun(run: Run, options: StatusOptions): Promise<void> {

@@ -1,0 +1,20 @@
+import { action, defineCommand } from '../command.js';
+import { exitCodes, type ExitCode } from '../exit.js';
+import { answer } from '../terminal/output.js';
+
+export const initCommand = defineCommand('init', 'Write a starter config and plan in this folder', [
+  'dplan init && dplan run plan.yaml',
+]).action(action(initialise));
+
+async function initialise(): Promise<ExitCode> {
+  const { writeStarter } = await import('../starter.js');
+  const { created, kept } = writeStarter(process.cwd());
+  answer({ created, kept }, () => [
+    ...created.map((file) => `Created ${file}`),
+    ...kept.map((file) => `Kept ${file}, which was already there`),
+    '',
+    'See what it would do: dplan explain plan.yaml',
+    'Run it: dplan run plan.yaml',
+  ]);
+  return exitCodes.ok;
+}

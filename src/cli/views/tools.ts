@@ -1,0 +1,108 @@
+import type { Catalog } from '../../catalog/index.js';
+import { type ForeseenGate, gatesOfTool } from '../../plan/explain/gates.js';
+import { type Effect, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
+import { table } from '../terminal/table.js';
+import { paragraph } from './paragraph.js';
+
+interface ToolEntry {
+  name: string;
+  description: string;
+  effect: Effect;
+  denied: boolean;
+  gates: ForeseenGate[];
+  literal: readonly string[];
+  input: JsonObject;
+  output: JsonObject | null;
+}
+
+export function toolEntries(catalog: Catalog): ToolEntry[] {
+  return [...catalog.tools.values()]
+    .sort((a, b) => a.name.localeCompare(b.name, 'en'))
+    .map(({ name, description, effect, literal, inputSchema, outputSchema }) => ({
+      name,
+      description,
+      effect,
+      denied: catalog.denies(name),
+      gates: gatesOfTool(catalog.facts(name).gate),
+      literal,
+      input: inputSchema,
+      output: outputSchema ?? null,
+    }));
+}
+
+export function toolTable(tools: ToolEntry[]): string[] {
+  if (tools.length === 0) return ['There are no tools. List a module under `tools` in the config.'];
+  const gate = ({ gates }: ToolEntry): string => gates.map(({ source, when }) => source + (when ? '?' : '')).join(', ');
+  return [
+    ...table(tools, [
+      { title: 'TOOL', text: ({ name }) => name },
+      { title: 'EFFECT', text: ({ effect }) => effect },
+      { title: 'GATE', text: (tool) => (tool.denied ? 'denied' : gate(tool)) },
+      { title: 'ARGUMENTS', text: ({ input }) => fieldsOf(input).map(shortName).join(', '), least: 16 },
+    ]),
+    '',
+    '`dplan tools NAME` describes one, with its arguments and output.',
+  ];
+}
+
+export function toolLines({ name, description, effect, denied, gates, literal, input, output }: ToolEntry): string[] {
+  const gate = gates.map(({ source, when }) => (when === null ? source : `${source} if ${when}`)).join('; ');
+  return [
+    ...[
+      description ? `${name}: ${description}` : name,
+      `Effect: ${effect}`,
+      denied ? 'Denied by the policy: no plan may call it' : `Gate: ${gate || 'none'}`,
+    ].flatMap((text) => paragraph(text, '', '  ')),
+    ...shapeLines('Arguments', input, literal),
+    ...(output ? shapeLines('Output', output, []) : ['Output: not declared']),
+  ];
+}
+
+interface Field {
+  name: string;
+  schema: JsonObject;
+  required: boolean;
+}
+
+function fieldsOf({ properties, required }: JsonObject): Field[] {
+  return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => ({
+    name,
+    schema: isJsonObject(schema) ? schema : {},
+    required: Array.isArray(required) && required.includes(name),
+  }));
+}
+
+function shortName({ name, required }: Field): string {
+  return required ? name : `${name}?`;
+}
+
+function shapeLines(title: string, shape: JsonObject, literal: readonly string[]): string[] {
+  const fields = fieldsOf(shape);
+  if (fields.length === 0) {
+    return paragraph(`${title}: ${shape.additionalProperties === false ? 'none' : typeText(shape)}`, '', '  ');
+  }
+  const lines = fields.flatMap((field) => {
+    const { default: byDefault, description } = field.schema;
+    const text = [
+      `${shortName(field)}: ${typeText(field.schema)}`,
+      byDefault === undefined ? '' : `, default ${JSON.stringify(byDefault)}`,
+      literal.includes(field.name) ? ', takes no expression' : '',
+      typeof description === 'string' ? `. ${description}` : '',
+    ];
+    return paragraph(text.join(''), '  ', '    ');
+  });
+  return [`${title}:`, ...lines];
+}
+
+function typeText(schema: Json | undefined): string {
+  if (!isJsonObject(schema)) return 'any';
+  const values = schema.const === undefined ? schema.enum : [schema.const];
+  if (Array.isArray(values)) return values.map((value) => JSON.stringify(value)).join(' | ');
+  const options = schema.anyOf ?? schema.oneOf;
+  if (Array.isArray(options)) return options.map(typeText).join(' | ');
+  if (schema.type === 'array') return `[${typeText(schema.items)}]`;
+  const fields = fieldsOf(schema).map((field) => `${shortName(field)}: ${typeText(field.schema)}`);
+  if (fields.length > 0) return `{${fields.join(', ')}}`;
+  const types = [schema.type].flat().filter((type) => typeof type === 'string');
+  return types.join(' | ') || 'any';
+}

@@ -1,0 +1,153 @@
+/** What a plan would do, worked out without running it. The instances of a step are told as one. */
+import type { Effect, JsonObject, StepKind, ToolFacts } from '../../protocol.js';
+import type { Action, CheckedPlan } from '../compiled.js';
+import { type ForeseenGate, gatesOf } from './gates.js';
+import { type Span, Timeline } from './timeline.js';
+import { type Part, Unfolding } from './unfold.js';
+
+export interface ExplainedStep {
+  id: string;
+  description: string | null;
+  kind: StepKind;
+  action: string;
+  needs: string[];
+  when: string | null;
+  /** How often it runs, counting the loops around it; null where only the run will know. */
+  times: number | null;
+  start_ms: number;
+  end_ms: number;
+  /** Its time comes from an estimate, its own or of a step inside or around it, or from a `wait`. */
+  estimated: boolean;
+  cost_usd: number | null;
+}
+
+export interface Explanation {
+  plan_id: string;
+  goal: string | null;
+  order: 'listed' | 'graph';
+  concurrency: number;
+  rollback: boolean;
+  /** A planner will write steps that are not here. */
+  open_ended: boolean;
+  truncated: boolean;
+  /** In the order in which they start. */
+  steps: ExplainedStep[];
+  critical_path: string[];
+  estimate: { duration_ms: number; cost_usd: number; steps_without_duration: number; steps_without_cost: number };
+  writes: { step_id: string; tool: string; effect: Effect; undo: string | null }[];
+  /** `undo` says that the gate is on the step's undo call. */
+  gates: (ForeseenGate & { step_id: string; tool: string | null; undo: boolean })[];
+}
+
+interface Setting {
+  inputs: JsonObject;
+  facts: (tool: string) => ToolFacts;
+  /** The policy's ceiling. */
+  concurrency: number;
+}
+
+export function explainPlan(checked: CheckedPlan, setting: Setting): Explanation {
+  const { root, settings } = checked;
+  const unfolding = new Unfolding(checked, setting.inputs);
+  const concurrency = Math.min(settings.concurrency, setting.concurrency);
+  const timeline = new Timeline(unfolding.root, concurrency);
+  const acting = unfolding.parts.filter((part) => !part.loop);
+  const leaves = acting.filter((part) => !part.inner);
+  const countSteps = (test: (part: Part) => boolean): number => new Set(leaves.filter(test).map(({ id }) => id)).size;
+  const known = new Map([...checked.tools, 'llm', 'code'].map((tool) => [tool, setting.facts(tool)]));
+  return {
+    plan_id: root.id,
+    goal: root.goal?.description ?? null,
+    order: root.order,
+    concurrency,
+    rollback: settings.rollback,
+    open_ended: settings.rolling !== null || leaves.some(({ step }) => 'goal' in step.action),
+    truncated: unfolding.truncated,
+    steps: stepsOf(timeline.spans),
+    critical_path: [...new Set(timeline.criticalPath().map(({ part }) => part.id))],
+    estimate: {
+      duration_ms: timeline.totalMs,
+      cost_usd: acting.reduce((sum, part) => addCost(sum, part.covered.cost ? 0 : (part.costUsd ?? 0)), 0),
+      steps_without_duration: countSteps(({ ms, covered }) => ms === undefined && !covered.time),
+      steps_without_cost: countSteps(
+        ({ costUsd, covered, step }) => costUsd === undefined && !covered.cost && step.action.kind !== 'wait',
+      ),
+    },
+    writes: distinct(acting.flatMap((part) => writesOf(part, known))),
+    gates: distinct(acting.flatMap((part) => gatesOn(part, known, settings.rollback))),
+  };
+}
+
+export function describeAction(action: Action): string {
+  if (action.kind === 'tool') return action.tool;
+  if (action.kind === 'wait') return `wait ${action.duration}${typeof action.duration === 'number' ? 's' : ''}`;
+  if (action.kind === 'code') return `code (${action.language})`;
+  if ('name' in action) return `plan ${action.name}`;
+  return 'goal' in action ? 'plan (by the planner)' : action.kind;
+}
+
+/** Rounds away the noise of binary fractions. */
+function addCost(a: number, b: number): number {
+  return Number((a + b).toPrecision(12));
+}
+
+function distinct<Item>(items: Item[]): Item[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+function parentOf(id: string): string {
+  return id.slice(0, Math.max(0, id.lastIndexOf('/')));
+}
+
+function stepsOf(spans: Span[]): ExplainedStep[] {
+  const steps = new Map<string, ExplainedStep>();
+  const uncounted = new Set<string>();
+  for (const span of spans) {
+    const { id, loop, inner, ms, costUsd, covered } = span.part;
+    const step = steps.get(id) ?? newStep(span);
+    steps.set(id, step);
+    step.end_ms = Math.max(step.end_ms, span.endMs);
+    if (costUsd !== undefined) step.cost_usd = addCost(step.cost_usd ?? 0, costUsd);
+    if (ms !== undefined || covered.time || (inner && span.endMs > span.startMs)) step.estimated = true;
+    if ((loop && loop.count !== inner?.parts.length) || uncounted.has(parentOf(id))) uncounted.add(id);
+    step.times = uncounted.has(id) ? null : (step.times ?? 0) + (loop ? 0 : 1);
+  }
+  return [...steps.values()];
+}
+
+function newStep({ part: { id, step }, startMs }: Span): ExplainedStep {
+  const prefix = id.slice(0, -step.id.length);
+  return {
+    id,
+    description: step.description ?? null,
+    kind: step.action.kind,
+    action: describeAction(step.action),
+    needs: step.needs.map((need) => prefix + need),
+    when: step.when ?? null,
+    times: 0,
+    start_ms: startMs,
+    end_ms: startMs,
+    estimated: false,
+    cost_usd: null,
+  };
+}
+
+type Facts = ReadonlyMap<string, ToolFacts>;
+
+function writesOf({ id, step }: Part, facts: Facts): Explanation['writes'] {
+  if (step.action.kind !== 'tool') return [];
+  const { tool } = step.action;
+  const effect = step.effect ?? facts.get(tool)?.effect ?? 'write';
+  return effect === 'read' ? [] : [{ step_id: id, tool, effect, undo: step.undo?.tool ?? null }];
+}
+
+function gatesOn({ id, step, scope }: Part, facts: Facts, rollback: boolean): Explanation['gates'] {
+  const { action, undo } = step;
+  const tool = action.kind === 'tool' ? action.tool : ['llm', 'code'].includes(action.kind) ? action.kind : null;
+  const gates = gatesOf(step, tool === null ? undefined : facts.get(tool)?.gate, scope);
+  const onCall = gates.map((gate) => ({ step_id: id, tool, undo: false, ...gate }));
+  // An approval covers the undo that it showed.
+  if (!undo || !rollback || gates.some(({ when }) => when === null)) return onCall;
+  const onUndo = gatesOf(undo, facts.get(undo.tool)?.gate, scope);
+  return [...onCall, ...onUndo.map((gate) => ({ step_id: id, tool: undo.tool, undo: true, ...gate }))];
+}

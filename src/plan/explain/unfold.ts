@@ -1,0 +1,113 @@
+/** Unfolds a plan into all that a run would hold: steps, the instances of loops, and the steps of sub-plans. */
+import { evaluate, expand, parseDuration, type Scope } from '../../expression/index.js';
+import { limits } from '../../limits.js';
+import { type Json, type JsonObject, own } from '../../protocol.js';
+import type { CheckedPlan, CompiledPlan, CompiledStep } from '../compiled.js';
+import { childOf } from '../path.js';
+import { foresee, type Foreseen, foreseeEach, partlyKnown } from './foresight.js';
+
+export interface Group {
+  parts: Part[];
+  /** How many of them may be under way at once. */
+  width: number;
+}
+
+export interface Part {
+  /** `parent/child`, with no index: the instances of a step share it. */
+  id: string;
+  /** The position among all parts, as listed. */
+  rank: number;
+  step: CompiledStep;
+  scope: Scope;
+  /** Set for a loop as a whole; `count` is null where only the run will know its list. */
+  loop?: { count: number | null };
+  inner?: Group;
+  ms?: number;
+  costUsd?: number;
+  /** A sub-plan step around it has an estimate, which stands for this one's too. */
+  covered: Covered;
+}
+
+interface Covered {
+  time: boolean;
+  cost: boolean;
+}
+
+type Place = Pick<Part, 'id' | 'step' | 'scope' | 'covered'> & { source: unknown };
+
+export class Unfolding {
+  readonly parts: Part[] = [];
+  readonly root: Group;
+  /** The run would pass its limit of instances, and what lies past it is left out. */
+  truncated = false;
+  private room: number = limits.instancesInRun;
+
+  constructor(
+    private readonly checked: CheckedPlan,
+    inputs: JsonObject,
+  ) {
+    const given = new Map(Object.entries(inputs));
+    this.root = this.plan(checked.root, checked.source, given, '', { time: false, cost: false });
+  }
+
+  private plan(plan: CompiledPlan, source: unknown, given: Foreseen, prefix: string, covered: Covered): Group {
+    const defaults = Object.entries(plan.inputs).map(([name, value]) => [name, value ?? undefined] as const);
+    const scope = { inputs: partlyKnown(new Map([...defaults, ...given])) };
+    const sources = childOf(source, 'steps');
+    const parts = plan.steps.map((step, index) => {
+      const place = { id: prefix + step.id, step, scope, covered, source: childOf(sources, index) };
+      return step.forEach ? this.loop(place, step.forEach) : this.single(place);
+    });
+    return { parts, width: plan.order === 'listed' ? 1 : Infinity };
+  }
+
+  private add({ id, step, scope, covered }: Place): Part {
+    const part = { id, step, scope, covered, rank: this.parts.length };
+    this.parts.push(part);
+    return part;
+  }
+
+  private reserve(count: number): boolean {
+    if (count > this.room) this.truncated = true;
+    else this.room -= count;
+    return !this.truncated;
+  }
+
+  /** A list that is not known counts as one instance. */
+  private loop(place: Place, { list, concurrency = Infinity }: NonNullable<CompiledStep['forEach']>): Part {
+    const part = this.add(place);
+    const items = this.truncated ? undefined : itemsOf(list, place.scope);
+    const scopes =
+      items && this.reserve(items.length)
+        ? items.map((item, index) => ({ ...place.scope, index, ...(item !== undefined && { item }) }))
+        : [place.scope];
+    part.loop = { count: items?.length ?? null };
+    part.inner = { parts: scopes.map((scope) => this.single({ ...place, scope })), width: concurrency };
+    return part;
+  }
+
+  private single(place: Place): Part {
+    const { id, step, scope, covered, source } = place;
+    const { action } = step;
+    const part = this.add(place);
+    const cost = childOf(childOf(source, 'estimate'), 'cost_usd');
+    if (typeof cost === 'number') part.costUsd = cost;
+    const waited = action.kind === 'wait' ? parseDuration(foresee(() => expand(action.duration, scope))) : undefined;
+    part.ms = waited ?? step.estimateMs;
+
+    const named = 'name' in action ? own(this.checked.named, action.name) : undefined;
+    const sub = 'inline' in action ? { plan: action.inline, source: childOf(source, 'plan') } : named;
+    if (sub && this.reserve(sub.plan.steps.length)) {
+      const inside = { time: covered.time || part.ms !== undefined, cost: covered.cost || part.costUsd !== undefined };
+      part.inner = this.plan(sub.plan, sub.source, foreseeEach(step.args, scope), `${id}/`, inside);
+    }
+    return part;
+  }
+}
+
+/** A literal list has its length even where its elements are not known. */
+function itemsOf(list: string | Json[], scope: Scope): (Json | undefined)[] | undefined {
+  if (typeof list !== 'string') return list.map((item) => foresee(() => expand(item, scope)));
+  const found = foresee(() => evaluate(list, scope));
+  return Array.isArray(found) ? found : undefined;
+}
