@@ -3,6 +3,8 @@ import type { Diagnostic, DiagnosticCode } from '../protocol.js';
 import { safe } from '../protocol/safe-text.js';
 import { formatPath, type Path } from './path.js';
 
+const warnings = new Set<DiagnosticCode>(['unordered_writes', 'unreachable_handler', 'saved_state']);
+
 export function makeDiagnostic(
   code: DiagnosticCode,
   path: Path | string,
@@ -11,7 +13,7 @@ export function makeDiagnostic(
 ): Diagnostic {
   return {
     code,
-    severity: code === 'unordered_writes' || code === 'unreachable_handler' ? 'warning' : 'error',
+    severity: warnings.has(code) ? 'warning' : 'error',
     message,
     path: typeof path === 'string' ? path : formatPath(path),
     file: null,

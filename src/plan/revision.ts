@@ -3,7 +3,8 @@ import { type Basis, type Diagnostic, isJsonObject, type JsonObject, own } from 
 import type { NamedPlans } from './check/includes.js';
 import type { CheckContext, CheckResult } from './check/plan.js';
 import type { CheckedPlan, CompiledPlan } from './compiled.js';
-import { makeDiagnostic } from './diagnostic.js';
+import { makeDiagnostic, PlanError } from './diagnostic.js';
+import { importPlan } from './dialects/index.js';
 import { parsePath, type Path } from './path.js';
 import { readDocument } from './read/document.js';
 import { checkPlan } from './unbuilt.js';
@@ -15,7 +16,20 @@ export function saysDone(answer: unknown): answer is JsonObject {
   return isJsonObject(answer) && answer.done === true;
 }
 
-export function checkAnswer(answer: unknown, basis: Basis, given: Context): CheckResult {
+export function checkAnswer(answer: unknown, basis: Basis, context: Context): CheckResult {
+  try {
+    const imported = importPlan(answer, { planner: context.planner, revises: basis });
+    if (!imported) return checkNative(answer, basis, context);
+    const { diagnostics: found, checked } = checkNative(imported.plan, basis, context);
+    const diagnostics = imported.report(found);
+    return { diagnostics, checked: diagnostics.some(({ severity }) => severity === 'error') ? null : checked };
+  } catch (error) {
+    if (error instanceof PlanError) return { diagnostics: error.diagnostics, checked: null };
+    throw error;
+  }
+}
+
+function checkNative(answer: unknown, basis: Basis, given: Context): CheckResult {
   const context = { ...given, inputs: basis.inputs, kept: basis.kept, plans: pinned(basis.named, given.plans) };
   if (saysDone(answer)) return checkDone(answer, basis, context);
   const result = basis.bound ? checkBound(answer, basis, context) : checkPlan(wholePlan(answer, basis), context);

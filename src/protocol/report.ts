@@ -21,6 +21,7 @@ export type DiagnosticCode =
   | 'limit'
   | 'unordered_writes'
   | 'unreachable_handler'
+  | 'saved_state'
   | 'changed_step'
   | 'resume';
 

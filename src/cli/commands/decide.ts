@@ -5,7 +5,7 @@ import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { ArgumentError } from '../failure.js';
-import { parseCount, planArgumentHelp } from '../options.js';
+import { parseCount, planArgumentHelp, type ProseOption, proseOption } from '../options.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
 import { commandLine } from '../../protocol/answer.js';
 import { safe } from '../terminal/text.js';
@@ -60,6 +60,7 @@ export const reviseCommand = decisionCommand('revise', "Replace an open run's pl
 ])
   .argument('<plan>', planArgumentHelp)
   .option('--base-revision <n>', 'refuse the revision unless the run is at this one', parseCount)
+  .addOption(proseOption())
   .action(action(revise));
 
 export const abortCommand = decisionCommand('abort', 'Stop a run, and tell its calls in flight to stop', [
@@ -108,10 +109,14 @@ async function resolve(id: string, step: string, options: ResolveOptions): Promi
   return decide(id, `Completed ${step}.`, (run) => run.resolve(step, { output, ...sender(options) }));
 }
 
-async function revise(id: string, file: string, options: Sender & { baseRevision?: number }): Promise<ExitCode> {
+async function revise(
+  id: string,
+  file: string,
+  options: Sender & ProseOption & { baseRevision?: number },
+): Promise<ExitCode> {
   const { readCorrection } = await import('../submission.js');
   const { diagnosticLines } = await import('../views/diagnostics.js');
-  const { plan, document, locate } = await readCorrection(file);
+  const { plan, document, locate } = await readCorrection(file, options);
   return decide(id, 'Revised.', async (run) => {
     const receipt = await run.revise(plan, { base_revision: options.baseRevision, ...sender(options) });
     if (!receipt.diagnostics) return receipt;

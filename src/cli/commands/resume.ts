@@ -3,13 +3,13 @@ import { action } from '../command.js';
 import { withClient } from '../connect.js';
 import type { ExitCode } from '../exit.js';
 import { ResumeError } from '../failure.js';
-import { detachOption, planArgumentHelp, yesOption } from '../options.js';
+import { detachOption, planArgumentHelp, type ProseOption, proseOption, yesOption } from '../options.js';
 import { interruptSignal } from '../signals.js';
 import { isJsonMode, print } from '../terminal/output.js';
 import { safe } from '../terminal/text.js';
 import { decisionCommand } from './decide.js';
 
-interface ResumeFlags extends Sender {
+interface ResumeFlags extends Sender, ProseOption {
   from?: string;
   detach?: boolean;
   yes?: boolean;
@@ -24,11 +24,12 @@ export const resumeCommand = decisionCommand('resume', 'Go on with a run that ha
   .option('--from <step>', 'redo this step and all that needs it, even if completed or rejected')
   .addOption(detachOption())
   .addOption(yesOption())
+  .addOption(proseOption())
   .action(action(resume));
 
 async function resume(id: string, file: string | undefined, flags: ResumeFlags): Promise<ExitCode> {
   const { from, by, reason, detach, yes } = flags;
-  const correction = file === undefined ? null : await (await import('../submission.js')).readCorrection(file);
+  const correction = file === undefined ? null : await (await import('../submission.js')).readCorrection(file, flags);
   const [{ PlanError }, { attend, leave }] = await Promise.all([import('../../plan/index.js'), import('../attend.js')]);
   // Of two commands given at once, one may take much longer to load and connect.
   const askedAt = new Date(performance.timeOrigin);

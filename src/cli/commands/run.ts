@@ -1,7 +1,15 @@
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import type { ExitCode } from '../exit.js';
-import { choiceOption, collect, detachOption, parseCount, planArgumentHelp, yesOption } from '../options.js';
+import {
+  choiceOption,
+  collect,
+  detachOption,
+  parseCount,
+  planArgumentHelp,
+  proseOption,
+  yesOption,
+} from '../options.js';
 import { interruptSignal } from '../signals.js';
 import type { PlanOptions } from '../submission.js';
 import { isJsonMode, print } from '../terminal/output.js';
@@ -28,6 +36,7 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
   .addOption(
     choiceOption('--on-failure <mode>', "replace the plan's on_failure", ['stop', 'continue', 'replan', 'escalate']),
   )
+  .addOption(proseOption())
   .action(action(startRun));
 
 async function startRun(file: string, options: RunOptions): Promise<ExitCode> {

@@ -1,5 +1,6 @@
 import { action, defineCommand } from '../command.js';
 import { exitCodes, type ExitCode } from '../exit.js';
+import { type ProseOption, proseOption } from '../options.js';
 import { answer } from '../terminal/output.js';
 import { counted, safe } from '../terminal/text.js';
 
@@ -7,10 +8,11 @@ export const validateCommand = defineCommand('validate', 'Check plans against th
   'dplan validate plans/*.yaml',
 ])
   .argument('<plans...>', 'JSON or YAML files, or - for standard input')
+  .addOption(proseOption())
   .action(action(validatePlans));
 
-async function validatePlans(files: string[]): Promise<ExitCode> {
-  const [{ loadConfig }, { buildCatalog }, { checkPlan, readPlanFile }, { diagnosticLines, hasErrors }] =
+async function validatePlans(files: string[], { prose }: ProseOption): Promise<ExitCode> {
+  const [{ loadConfig }, { buildCatalog }, { checkPlan, readPlanFile, withProse }, { diagnosticLines, hasErrors }] =
     await Promise.all([
       import('../../config/index.js'),
       import('../../catalog/index.js'),
@@ -21,7 +23,7 @@ async function validatePlans(files: string[]): Promise<ExitCode> {
   try {
     let exit: ExitCode = exitCodes.ok;
     for (const file of files) {
-      const document = await readPlanFile(file);
+      const document = withProse(await readPlanFile(file), prose);
       const found = hasErrors(document.diagnostics) ? [] : checkPlan(document.value, catalog.checkContext).diagnostics;
       const diagnostics = [...document.diagnostics, ...document.locate(found)];
       const errors = diagnostics.filter(({ severity }) => severity === 'error').length;

@@ -2,6 +2,7 @@
 import { nearest } from '../../expression/index.js';
 import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
 import { makeDiagnostic, PlanError } from '../diagnostic.js';
+import { type Imported, importPlan } from '../dialects/index.js';
 import { normalise, pathAsWritten } from '../normalise.js';
 import { outlineOf, type PlanOutline, plansIn } from '../outline.js';
 import { formatPath, parsePath } from '../path.js';
@@ -20,6 +21,8 @@ export interface PlanFile {
   findings: Findings;
   /** All found so far, with paths as the author spelled them. */
   diagnostics: () => Diagnostic[];
+  /** Set if the file is in another format, and `source` its conversion. */
+  imported?: Imported;
 }
 
 /** Gives only diagnostics if the value cannot be taken for a plan at all. */
@@ -30,8 +33,10 @@ export function checkFile(
   kept?: readonly string[],
 ): PlanFile | Diagnostic[] {
   let written: Json;
+  let imported: Imported | undefined;
   try {
-    written = boundedJson(value ?? null);
+    imported = importPlan(value, catalog);
+    written = imported?.plan ?? boundedJson(value ?? null);
   } catch (error) {
     if (error instanceof PlanError) return error.diagnostics;
     throw error;
@@ -53,7 +58,11 @@ export function checkFile(
     ...one,
     path: formatPath(pathAsWritten(written, parsePath(one.path))),
   });
-  return { source, root, findings, diagnostics: () => [...doubled, ...faults, ...findings.diagnostics].map(respell) };
+  const diagnostics = (): Diagnostic[] => {
+    const found = [...doubled, ...faults, ...findings.diagnostics];
+    return imported ? imported.report(found) : found.map(respell);
+  };
+  return { source, root, findings, diagnostics, imported };
 }
 
 /** Some other kind of document gets one diagnostic, and not one for each of its keys. */

@@ -55,15 +55,17 @@ export function checkIncludes(
 }
 
 /** A named plan may also be run alone, so it may hold what only a run reads. */
-function unreadSettings({ root: { fields }, source }: PlanFile): Diagnostic[] {
+function unreadSettings({ root: { fields }, source, imported }: PlanFile): Diagnostic[] {
   const unread = runSettings.filter((name) => name in fields && name !== 'version' && name !== 'metadata');
-  return unread.map((name) => {
+  const found = unread.map((name): Diagnostic => {
     if (name === 'rolling' && source.steps === undefined) {
       return makeDiagnostic('schema', [name], 'A sub-plan cannot roll, and this one has no "steps".', 'Run it alone.');
     }
     const message = `"${name}" is not read when this plan is a sub-plan.`;
     return { ...makeDiagnostic('schema', [name], message, "Set it on the run's own plan."), severity: 'warning' };
   });
+  // A setting that only the conversion added has no place in the file, and its author cannot remove it.
+  return imported ? found.map(imported.asWritten).filter(({ path }) => path !== '') : found;
 }
 
 class Walk {
