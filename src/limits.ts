@@ -86,6 +86,11 @@ export const limits = {
     drainMs: 3000,
     retryAfterEvents: 4000,
   },
+  /** A change is refused if its undo would have to keep more than `undoBytes` or `undoEntries`. */
+  files: { undoBytes: 256 * MiB, undoEntries: 10_000, listedEntries: 100_000, linksInPath: 40 },
+  /** A command that is ended has `stopGraceMs` between TERM and KILL. Its error shows the end of each stream. */
+  commands: { stopGraceMs: 250, errorTailCharacters: 3 * KiB },
+  commits: { usual: 10, most: 10_000 },
   plannerRepairs: 3,
   judgmentMs: 2 * 60_000,
   resultInRequestCharacters: 4 * KiB,
@@ -96,6 +101,11 @@ export const limits = {
   memoRequestBytes: 8 * KiB,
   /** The most calls in flight that a plan may ask for, unless the policy says otherwise. */
   defaultConcurrencyCeiling: 256,
+  /** A shorter part of a secret, left by a cut, gives little away and matches too much. */
+  maskedPartCharacters: 4,
+  http: { redirects: 10, excerptBytes: KiB },
+  /** GitHub asks for a minute's wait where it names none. The margin allows for clocks that differ. */
+  github: { pages: 1000, rateLimitMs: 60_000, resetMarginMs: 1000 },
   notify: { attempts: 3, callMs: 10_000, delayMs: 250, longestDelayMs: 5000, messageCharacters: 500 },
   mcp: {
     /** How long a command or a call waits for a server to start, and how long the start may then go on. */
@@ -104,7 +114,7 @@ export const limits = {
     /** A server that has never listed its tools is tried again, ever more rarely. */
     retryMs: 1000,
     longestRetryMs: 60_000,
-    /** How long a server has to end, before SIGTERM and again before SIGKILL. */
+    /** How long a server has to end by itself. */
     stopMs: 500,
     pages: 1000,
     /** A result may hold its output twice, as text and as structure. */

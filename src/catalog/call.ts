@@ -1,15 +1,17 @@
 import { nearest } from '../expression/index.js';
 import {
-  type CallError,
   isJsonObject,
   type Json,
   type JsonObject,
   type Outcome,
   type Reconciliation,
+  type SecretSlot,
 } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
 import { callError, messageOf, returnedError, thrownError } from './call-error.js';
 import type { Catalog, CatalogTool } from './index.js';
+import { Mask } from './mask.js';
+import { fillSecrets } from './secrets.js';
 import { supervise } from './supervise.js';
 import { toJson } from './to-json.js';
 import { jsonSchemaMiss } from './tool-schema.js';
@@ -17,6 +19,7 @@ import { jsonSchemaMiss } from './tool-schema.js';
 export interface ToolCall {
   tool: string;
   args: JsonObject;
+  secrets?: SecretSlot[];
   idempotencyKey: string;
   attempt: number;
   feedback?: string;
@@ -34,15 +37,33 @@ type Ended = Extract<Outcome, { kind: 'returned' | 'unusable' | 'threw' }>;
 
 /** The one path of every call. It never throws: whatever a tool does becomes an outcome. */
 export async function callTool(catalog: Catalog, call: ToolCall, runtime: Runtime): Promise<Outcome> {
-  const tool = catalog.tools.get(call.tool);
-  if (tool === undefined) return { kind: 'refused', error: unknownTool(call.tool, catalog) };
+  const mask = new Mask(catalog.config);
+  return mask.outcome(await outcomeOf(catalog, call, runtime, mask));
+}
+
+async function outcomeOf(catalog: Catalog, call: ToolCall, runtime: Runtime, mask: Mask): Promise<Outcome> {
+  const tool = catalog.tools.get(call.tool) ?? catalog.undoTools.get(call.tool);
+  if (tool === undefined) return missingTool(call.tool, catalog);
   if (catalog.denies(call.tool)) {
     const message = `The policy forbids ${JSON.stringify(call.tool)}. See "policy" in the worker's config.`;
     return { kind: 'refused', error: callError('denied', message) };
   }
+  const filled = fillSecrets(catalog.config, call);
+  if ('error' in filled) return { kind: 'refused', error: filled.error };
   const { idempotencyKey, attempt, feedback } = call;
-  const context = { idempotencyKey, attempt, feedback, workspace: catalog.config.workspace, log: runtime.log };
-  return supervise((signal) => makeAttempt(tool, call, { ...context, signal }), call.timeoutMs, runtime.signal);
+  const context = {
+    idempotencyKey,
+    attempt,
+    feedback,
+    workspace: catalog.config.workspace,
+    secrets: filled.used,
+    log: mask.log(runtime.log),
+  };
+  return supervise(
+    (signal) => makeAttempt(tool, { ...call, args: filled.args }, { ...context, signal }, mask),
+    call.timeoutMs,
+    runtime.signal,
+  );
 }
 
 /** Asks a tool whether a write took effect. It takes the path of any call, so its answer is checked like a result. */
@@ -62,16 +83,20 @@ export async function reconcileTool(catalog: Catalog, call: ToolCall, runtime: R
   return { kind: 'unsure', message: outcome.error.message };
 }
 
-function unknownTool(name: string, catalog: Catalog): CallError {
+function missingTool(name: string, catalog: Catalog): Outcome {
+  // The tool was there when its plan was checked, so a later attempt may find its server up again.
+  const trouble = catalog.checkContext.unavailable?.(name);
+  if (trouble) return { kind: 'threw', error: { ...callError('connection_error', trouble), retryable: true } };
   const guess = nearest(name, [...catalog.tools.keys()]);
   const hint = guess ? `Did you mean "${guess}"?` : "Name its module under `tools` in the worker's config.";
-  return callError('unknown_tool', `No tool is named ${JSON.stringify(name)}. ${hint}`);
+  return { kind: 'refused', error: callError('unknown_tool', `No tool is named ${JSON.stringify(name)}. ${hint}`) };
 }
 
 async function makeAttempt(
   tool: CatalogTool,
   call: ToolCall,
   context: Omit<ToolContext, 'undoWith'>,
+  mask: Mask,
 ): Promise<Outcome> {
   // A zod schema runs the user's code, which may throw.
   const parsed = await tool
@@ -86,15 +111,20 @@ async function makeAttempt(
   let ended: Ended;
   try {
     context.signal.throwIfAborted();
-    ended = await readResult(await tool.run(parsed.args, { ...context, undoWith }), tool, call.expect);
+    ended = await readResult(await tool.run(parsed.args, { ...context, undoWith }), tool, call.expect, mask);
   } catch (thrown) {
-    ended = { kind: 'threw', error: thrownError(thrown) };
+    ended = { kind: 'threw', error: thrownError(thrown, mask.text) };
   }
   return undo === undefined ? ended : withUndo(ended, undo);
 }
 
-async function readResult(result: unknown, tool: CatalogTool, expect: JsonObject | undefined): Promise<Ended> {
-  const error = returnedError(result);
+async function readResult(
+  result: unknown,
+  tool: CatalogTool,
+  expect: JsonObject | undefined,
+  mask: Mask,
+): Promise<Ended> {
+  const error = returnedError(result, mask.text);
   if (error) return { kind: 'threw', error };
   const copied = toJson(result, 'output');
   if ('error' in copied) return { kind: 'unusable', error: copied.error, output: null };

@@ -23,6 +23,8 @@ export interface ToolSource {
   tools: readonly unknown[];
   /** For built-in and MCP tools, which the user did not write: all but their reads are gated by default. */
   gatesWrites?: boolean;
+  /** For built-in tools, whose schemas the tests compile. Doing so here would slow every command. */
+  soundSchemas?: boolean;
 }
 
 const method = z.custom<(args: unknown, ctx: ToolContext) => unknown>((value) => typeof value === 'function', {
@@ -38,16 +40,21 @@ const shape = z.unknown().transform((schema, ctx) => {
   }
 });
 
+const noArguments = { type: 'object', properties: {}, additionalProperties: false };
+
 const toolSchema = z.strictObject({
   name: z.string().regex(/^[\w.-]+$/, 'must hold only letters, digits, "_", "-" and "."'),
   description: z.string().default(''),
-  input: shape.prefault({ type: 'object', properties: {}, additionalProperties: false }),
+  input: shape.prefault(noArguments),
   output: shape.optional(),
   effect: z.enum(['read', 'idempotent', 'write']).default('write'),
   literal: z.array(z.string()).default([]),
   run: method,
   reconcile: method.optional(),
 });
+
+const soundShape = z.unknown().transform((schema) => shapeOf(schema, true));
+const soundToolSchema = toolSchema.extend({ input: soundShape.prefault(noArguments), output: soundShape.optional() });
 
 type Definition = z.output<typeof toolSchema>;
 
@@ -59,9 +66,9 @@ export function checkTools(
   const tools = new Map<string, CatalogTool>();
   const origins = new Map<string, string>();
   const diagnostics = [...earlier];
-  for (const { file, tools: given, gatesWrites = false } of sources) {
+  for (const { file, tools: given, gatesWrites = false, soundSchemas } of sources) {
     for (const [index, candidate] of given.entries()) {
-      const parsed = toolSchema.safeParse(candidate);
+      const parsed = (soundSchemas ? soundToolSchema : toolSchema).safeParse(candidate);
       const problems = parsed.success
         ? [...inputProblems(parsed.data), ...duplicateProblems(origins.get(parsed.data.name))]
         : shapeProblems(parsed.error, candidate);

@@ -2,12 +2,16 @@ import type { Config } from '../config/index.js';
 import type { CheckContext, NamedPlans } from '../plan/index.js';
 import type { Ceilings, Diagnostic, NoticeKind, ToolFacts } from '../protocol.js';
 import type { Tool } from '../tools/tool.js';
+import { undoneBy } from '../tools/undo.js';
+import { addBuiltInTools } from './built-in.js';
 import { type CatalogTool, checkTools, type ToolSource } from './catalog-tool.js';
 import { checkConfigCalls } from './config-calls.js';
+import { startMcpServers } from './mcp-servers.js';
 import { loadToolModule } from './modules.js';
 import { planFolder } from './plan-folder.js';
 import { askPlannerTool, type Judge, type Planner } from './planning.js';
 import { factsOf, isDenied } from './policy.js';
+import { secretRules } from './secrets.js';
 
 export type { CatalogTool };
 
@@ -15,6 +19,8 @@ export type { CatalogTool };
 export interface Catalog {
   config: Config;
   tools: ReadonlyMap<string, CatalogTool>;
+  /** Only a registered undo calls these. The policy allows each one if it allows the tool that it reverses. */
+  undoTools: ReadonlyMap<string, CatalogTool>;
   checkContext: CheckContext & { plans: NamedPlans };
   /** Like `facts`, it takes any name, `llm` and `code` included. */
   denies(tool: string): boolean;
@@ -39,21 +45,34 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
     else problems.push(loaded);
   }
   const tools = checkTools([...sources, { file: null, tools: extraTools }], problems);
-  const denies = (tool: string): boolean => isDenied(config.policy, tool);
-  const checkContext = { tools, denies, plans: planFolder(config.plans) };
-  await checkConfigCalls(config, checkContext);
+  const undoTools = addBuiltInTools(config, tools);
+  const denies = (tool: string): boolean => isDenied(config.policy, (undoTools.has(tool) && undoneBy(tool)) || tool);
+  const mcp = await startMcpServers(config, tools);
+  const checkContext = {
+    tools,
+    denies,
+    unavailable: mcp.unavailable,
+    secrets: secretRules(config),
+    plans: planFolder(config.plans),
+    planner: config.planner !== null,
+  };
+  await checkConfigCalls(config, checkContext).catch(async (error: unknown) => {
+    await mcp.close();
+    throw error;
+  });
   const { planner } = config;
   const catalog: Catalog = {
     config,
     tools,
+    undoTools,
     checkContext,
     denies,
-    facts: (tool) => factsOf(config.policy, tool, tools.get(tool)),
+    facts: (tool) => factsOf(config.policy, tool, tools.get(tool) ?? undoTools.get(tool)),
     ceilings: config.policy.ceilings,
     planner: planner && ((context, runtime) => askPlannerTool(catalog, planner.tool, context, runtime)),
     judge: null,
     notifyOn: [...new Set(config.notify.flatMap(({ on }) => on))],
-    close: () => Promise.resolve(),
+    close: mcp.close,
   };
   return catalog;
 }

@@ -19,15 +19,15 @@ export function jsonSchemaMiss(schema: JsonObject, value: Json): string | null {
   return problems.length > 0 ? problems.join(' ') : null;
 }
 
-/** Throws if the schema is of no kind that can be used. */
-export function shapeOf(schema: unknown): Shape {
+/** Throws if the schema is of no kind that can be used. One known to be sound is not compiled until it is used. */
+export function shapeOf(schema: unknown, isSound = false): Shape {
   if (!isJsonObject(schema)) throw new Error('it must be a zod schema or a JSON Schema object');
   if (schema instanceof z.core.$ZodType) return zodShape(schema);
   if ('_def' in schema) throw new Error('it is from zod 3. Use zod 4, or import { z } from "zod/v4"');
   if (Object.values(schema).some((member) => member instanceof z.core.$ZodType)) {
     throw new Error('it is a plain object of zod schemas. Wrap it in z.object(…)');
   }
-  const fault = schemaFault(schema);
+  const fault = isSound ? null : schemaFault(schema);
   if (fault) throw new Error(fault);
   return {
     jsonSchema: schema,
