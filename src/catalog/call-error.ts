@@ -40,14 +40,15 @@ export function callError(type: string, message: string): CallError {
   return { type: cut(type, limits.errorTypeCharacters), message: cut(message, limits.errorMessageCharacters) };
 }
 
-export function thrownError(thrown: unknown): CallError {
-  return withRetryAdvice(callError(textOf(field(thrown, 'type')) ?? 'tool_error', messageOf(thrown)), thrown);
+/** `mask` sees the message whole, since a secret that was cut would no longer be found. */
+export function thrownError(thrown: unknown, mask: (text: string) => string = String): CallError {
+  return withRetryAdvice(callError(textOf(field(thrown, 'type')) ?? 'tool_error', mask(messageOf(thrown))), thrown);
 }
 
 /** The error of a tool that returned `{ success: false, … }`, which is the same as throwing. */
-export function returnedError(returned: unknown): CallError | undefined {
+export function returnedError(returned: unknown, mask: (text: string) => string): CallError | undefined {
   if (field(returned, 'success') !== false) return undefined;
-  const inner = thrownError(field(returned, 'error') ?? returned);
+  const inner = thrownError(field(returned, 'error') ?? returned, mask);
   const type = textOf(field(returned, 'error_type')) ?? inner.type;
   return withRetryAdvice({ ...inner, ...callError(type, inner.message) }, returned);
 }

@@ -33,8 +33,8 @@ async function send(catalog: Catalog, entry: NotifyEntry, notice: Notice, runtim
   const { attempts, callMs, delayMs, longestDelayMs } = limits.notify;
   // A notice holds only JSON, which TypeScript cannot see of an interface.
   const event = eventOf(notice) as unknown as JsonObject;
-  const { args } = expandArgs(entry.args, { event });
-  const call = { tool: entry.tool, args, idempotencyKey: runtime.key, timeoutMs: callMs };
+  const { args, secrets } = expandArgs(entry.args, { event });
+  const call = { tool: entry.tool, args, secrets, idempotencyKey: runtime.key, timeoutMs: callMs };
   const { effect } = catalog.facts(entry.tool);
   for (let attempt = 1; ; attempt++) {
     const outcome = await callTool(catalog, { ...call, attempt }, runtime);

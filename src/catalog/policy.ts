@@ -2,7 +2,7 @@ import type { Policy, PolicyEntry } from '../config/policy.js';
 import type { Effect, ToolFacts } from '../protocol.js';
 
 /** The config admits no character in a glob that is special to a pattern, but for these two. */
-function matches(glob: string, name: string): boolean {
+export function matches(glob: string, name: string): boolean {
   return new RegExp(`^${glob.replaceAll('.', '\\.').replace(/\*+/g, '.*')}$`, 's').test(name);
 }
 

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { makeDiagnostic, readDocumentFile, zodDiagnostics } from '../plan/index.js';
 import { type Diagnostic, isJsonObject } from '../protocol.js';
+import type { GithubConfig, HttpConfig, Secret } from './access.js';
 import { ConfigError } from './error.js';
 import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
+import type { McpServerConfig } from './mcp.js';
 import type { NotifyEntry } from './notify.js';
 import type { JudgeConfig, PlannerConfig } from './planning.js';
 import { type Policy, resolvePolicy } from './policy.js';
@@ -20,9 +22,13 @@ export interface Config {
   tools: string[];
   /** The folder of named plans. */
   plans: string | null;
+  mcp: McpServerConfig[];
   policy: Policy;
   planner: PlannerConfig | null;
   judge: JudgeConfig;
+  secrets: Secret[];
+  http: HttpConfig;
+  github: GithubConfig;
   notify: NotifyEntry[];
   storage: StorageConfig;
   temporal: { address: string | null; namespace: string; taskQueue: string; heartbeatTimeoutMs: number };
@@ -66,9 +72,13 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
     workspace: path.resolve(root, workspace),
     tools: tools.map((module) => path.resolve(root, module)),
     plans: plans === null ? null : path.resolve(root, plans),
+    mcp: parsed.data.mcp,
     policy: resolvePolicy(policy),
     planner,
     judge,
+    secrets: parsed.data.secrets,
+    http: parsed.data.http,
+    github: parsed.data.github,
     notify,
     storage: resolveStorage(parsed.data.storage, root),
     temporal: {

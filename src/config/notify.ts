@@ -12,7 +12,10 @@ export interface NotifyEntry {
 
 const kind = z.enum(['request', 'completed', 'failed']);
 
-const names = new Map([['event', null]]);
+const names = new Map([
+  ['event', null],
+  ['secrets', null],
+]);
 
 const args = jsonObject.superRefine((given, ctx) => {
   for (const [template, path] of stringsIn(given, [])) checkReads(names, () => referencesIn(template), path, ctx);

@@ -21,7 +21,9 @@ export interface Policy {
 }
 
 // Other glob syntax would match no tool, and so deny or gate nothing.
-const glob = z.string().regex(/^[\w.*-]+$/, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
+export const glob = z
+  .string()
+  .regex(/^[\w.*-]+$/, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
 
 const names = new Map([['args', null]]);
 

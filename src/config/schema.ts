@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { parseDuration } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { durationSchema } from '../plan/index.js';
+import { githubSchema, httpSchema, secretsSchema } from './access.js';
 import { oneOrMore, text } from './fields.js';
+import { mcpSchema } from './mcp.js';
 import { notifySchema } from './notify.js';
 import { judgeSchema, plannerSchema } from './planning.js';
 import { policySchema } from './policy.js';
@@ -31,9 +33,13 @@ export const configSchema = z.strictObject({
   workspace: text.default('.'),
   tools: oneOrMore(text).default([]),
   plans: text.nullable().default(null),
+  mcp: mcpSchema.prefault({}),
   policy: policySchema.prefault({}),
   planner: plannerSchema.nullable().default(null),
   judge: judgeSchema.prefault({}),
+  secrets: secretsSchema.prefault({}),
+  http: httpSchema.prefault({}),
+  github: githubSchema.prefault({}),
   notify: notifySchema.default([]),
   temporal: temporal.prefault({}),
   storage: storageSchema.prefault({}),
@@ -42,4 +48,4 @@ export const configSchema = z.strictObject({
 export type ConfigInput = z.input<typeof configSchema>;
 
 /** Reserved names. An operator who wrote one must hear that nothing would read it. */
-export const unsupportedSections: readonly string[] = ['mcp', 'models', 'secrets', 'github', 'http'];
+export const unsupportedSections: readonly string[] = ['models'];

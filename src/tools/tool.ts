@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Host } from '../config/hosts.js';
 import type { Effect, JsonObject } from '../protocol.js';
 
 /** A zod 4 schema, or a JSON Schema. */
@@ -17,6 +18,8 @@ export interface ToolContext {
   feedback: string | undefined;
   /** The config's workspace, as an absolute path. */
   workspace: string;
+  /** The secrets that were filled into the arguments, and the hosts that the config lists for each. */
+  secrets?: readonly { name: string; hosts: readonly Host[] }[];
   log: (message: string, fields?: Record<string, unknown>) => void;
   /** Names the call that reverses this one. The last one named counts. */
   undoWith: (tool: string, args: JsonObject) => void;

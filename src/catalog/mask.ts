@@ -1,0 +1,113 @@
+/** Keeps the worker's credentials out of whatever a call gives back. */
+import { inspect } from 'node:util';
+import type { Config } from '../config/index.js';
+import { limits } from '../limits.js';
+import { isJsonObject, type Json, type JsonObject, type Outcome } from '../protocol.js';
+import type { ToolContext } from '../tools/tool.js';
+import { callError } from './call-error.js';
+import { toJson } from './to-json.js';
+
+/** Every variable whose value is masked, and the name that stands in its place. */
+function credentialsOf({ secrets, github }: Config): { name: string; env: string }[] {
+  return [...secrets, { name: github.tokenEnv, env: github.tokenEnv }];
+}
+
+/** A value as it is, and as JSON and URLs spell it. */
+function spellings(value: string): string[] {
+  const inJson = JSON.stringify(value).slice(1, -1);
+  const inForm = new URLSearchParams({ '': value }).toString().slice(1);
+  const inUrl = encodeURI(value);
+  const escaped = [inJson, inJson.replaceAll('/', '\\/'), inForm, inUrl, inUrl.replaceAll("'", '%27')];
+  return [value, value.trim(), encodeURIComponent(value), ...escaped].filter(Boolean);
+}
+
+export class Mask {
+  /** What each spelling is replaced by. */
+  private readonly labels = new Map<string, string>();
+  private readonly pattern: RegExp | null;
+
+  constructor(config: Config) {
+    for (const { name, env } of credentialsOf(config).reverse()) {
+      const value = process.env[env];
+      if (value?.trim()) for (const spelling of spellings(value)) this.labels.set(spelling, `[secret ${name}]`);
+    }
+    // Labels match too, so that masking twice changes nothing. The longest goes first, since it may hold another.
+    const sought = [...this.labels.keys(), ...new Set(this.labels.values())].sort((a, b) => b.length - a.length);
+    const source = sought.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+    this.pattern = source ? new RegExp(source, 'g') : null;
+  }
+
+  readonly text = (text: string): string =>
+    this.pattern ? text.replace(this.pattern, (found) => this.labels.get(found) ?? found) : text;
+
+  outcome(outcome: Outcome): Outcome {
+    if (!this.pattern) return outcome;
+    const masked = { ...outcome };
+    if ('output' in masked) masked.output = this.json(masked.output);
+    if ('undo' in masked && masked.undo) {
+      masked.undo = { tool: this.text(masked.undo.tool), args: this.object(masked.undo.args) };
+    }
+    if ('error' in masked) {
+      const { type, message } = masked.error;
+      masked.error = { ...masked.error, ...callError(this.text(type), this.message(message)) };
+    }
+    return masked;
+  }
+
+  log(log: ToolContext['log']): ToolContext['log'] {
+    if (!this.pattern) return log;
+    return (message, fields) => {
+      const entries = Object.entries(fields ?? {}).map(([key, value]): [string, Json] => [key, loggable(value)]);
+      const line = loggable(message);
+      log(
+        this.text(typeof line === 'string' ? line : JSON.stringify(line)),
+        fields && this.object(Object.fromEntries(entries)),
+      );
+    };
+  }
+
+  private json(value: Json): Json {
+    if (typeof value === 'string') return this.text(value);
+    if (typeof value === 'number') return this.labels.get(String(value)) ?? value;
+    if (Array.isArray(value)) return value.map((item) => this.json(item));
+    return isJsonObject(value) ? this.object(value) : value;
+  }
+
+  private object(object: JsonObject): JsonObject {
+    return Object.fromEntries(Object.entries(object).map(([key, item]) => [this.text(key), this.json(item)]));
+  }
+
+  /** A message may quote a value that was cut at "…", in the middle of a secret. */
+  private message(message: string): string {
+    const pieces = this.text(message).split('…');
+    const last = pieces.length - 1;
+    return pieces
+      .map((piece, index) => (index > 0 ? this.cutStart(piece) : piece))
+      .map((piece, index) => (index < last ? this.cutEnd(piece) : piece))
+      .join('…');
+  }
+
+  private cutStart(piece: string): string {
+    for (const [spelling, label] of this.labels) {
+      for (let size = Math.min(spelling.length, piece.length); size >= limits.maskedPartCharacters; size--) {
+        if (piece.startsWith(spelling.slice(-size))) return label + piece.slice(size);
+      }
+    }
+    return piece;
+  }
+
+  private cutEnd(piece: string): string {
+    for (const [spelling, label] of this.labels) {
+      for (let size = Math.min(spelling.length, piece.length); size >= limits.maskedPartCharacters; size--) {
+        if (piece.endsWith(spelling.slice(0, size))) return piece.slice(0, -size) + label;
+      }
+    }
+    return piece;
+  }
+}
+
+/** What is not JSON, such as an Error, is logged as text, where a secret can be found. */
+function loggable(value: unknown): Json {
+  const copied = toJson(value, 'field');
+  return 'json' in copied ? copied.json : inspect(value, { breakLength: Infinity, maxStringLength: null });
+}

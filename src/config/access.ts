@@ -1,0 +1,48 @@
+/** The `secrets`, `http` and `github` sections: what tools may reach, and with which credentials. */
+import { z } from 'zod';
+import { oneOrMore } from './fields.js';
+import { type Host, hostSchema } from './hosts.js';
+import { glob } from './policy.js';
+
+export interface Secret {
+  name: string;
+  env: string;
+  tools: string[];
+  hosts: Host[];
+}
+
+export interface HttpConfig {
+  allowHosts: Host[];
+}
+
+export interface GithubConfig {
+  tokenEnv: string;
+  baseUrl: string;
+}
+
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not its value');
+
+const hosts = oneOrMore(z.string()).default([]).pipe(z.array(hostSchema));
+
+const secret = z.strictObject({ env: variableName.optional(), tools: oneOrMore(glob), hosts });
+
+export const secretsSchema = z
+  .record(z.string(), secret)
+  .transform((given): Secret[] =>
+    Object.entries(given).map(([name, { env = name, ...rest }]) => ({ name, env, ...rest })),
+  );
+
+export const httpSchema = z
+  .strictObject({ allow_hosts: hosts })
+  .transform((given): HttpConfig => ({ allowHosts: given.allow_hosts }));
+
+const baseUrl = z.string().refine((given) => /^https?:\/\/[^\s@?#]+$/.test(given) && URL.canParse(given), {
+  error: 'must be an http or https URL without credentials, such as https://github.example.com/api/v3',
+});
+
+export const githubSchema = z
+  .strictObject({ token_env: variableName.default('GITHUB_TOKEN'), base_url: baseUrl.nullable().default(null) })
+  .transform((given): GithubConfig => ({
+    tokenEnv: given.token_env,
+    baseUrl: given.base_url?.replace(/\/+$/, '') ?? 'https://api.github.com',
+  }));

@@ -1,0 +1,146 @@
+/** What each GitHub tool does. */
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { canonicalJson } from '../../protocol.js';
+import { type ToolContext, ToolError } from '../tool.js';
+import type { Github } from './api.js';
+import { Refusal } from './errors.js';
+
+type Found<Output> = { done: true; output: Output } | { done: false };
+type Verdict = 'success' | 'failure' | 'pending';
+type PrArgs = { repo: string; title: string; body?: string; head: string; base?: string };
+type CommentArgs = { repo: string; pr_number: number; body: string };
+type PrOutput = { number: number; url: string };
+type CommentOutput = { id: number; url: string };
+type Check = { name: string; status: Verdict; url: string | null };
+
+const id = z.number().optional();
+const optionalText = z.string().nullish();
+const pull = z.object({ id, number: z.number(), html_url: z.string(), body: optionalText, merged_at: optionalText });
+const listedPulls = z.array(pull.extend({ title: z.string(), state: z.string() }));
+const comment = z.object({ id: z.number(), html_url: z.string(), body: optionalText });
+const repository = z.object({ default_branch: z.string() });
+const checkRun = z.object({ id, name: z.string(), conclusion: optionalText, html_url: optionalText });
+const checkRuns = z.object({ check_runs: z.array(checkRun) }).transform((page) => page.check_runs);
+const status = z.object({ id, context: z.string(), state: z.string(), target_url: optionalText });
+const statuses = z.object({ statuses: z.array(status) }).transform((page) => page.statuses);
+
+export async function listPrs(
+  github: Github,
+  { repo, state = 'open' }: { repo: string; state?: string },
+): Promise<{ prs: (PrOutput & { title: string; state: string })[] }> {
+  const pulls = await github.list(repo, 'GET /pulls', { state }, listedPulls);
+  return { prs: pulls.map(({ number, title, html_url, state }) => ({ number, title, url: html_url, state })) };
+}
+
+/** Takes a check run's conclusion or a status's state. What is not known to pass has failed. */
+function verdictOf(result: string | null | undefined): Verdict {
+  if (!result || result === 'pending') return 'pending';
+  return ['success', 'neutral', 'skipped'].includes(result) ? 'success' : 'failure';
+}
+
+export async function getChecks(
+  github: Github,
+  { repo, ref }: { repo: string; ref: string },
+): Promise<{ status: Verdict; checks: Check[] }> {
+  const runs = await github.list(repo, 'GET /commits/{ref}/check-runs', { ref }, checkRuns);
+  const posted = await github.list(repo, 'GET /commits/{ref}/status', { ref }, statuses);
+  const checks = [
+    ...runs.map((run) => ({ name: run.name, status: verdictOf(run.conclusion), url: run.html_url ?? null })),
+    ...posted.map((each) => ({ name: each.context, status: verdictOf(each.state), url: each.target_url ?? null })),
+  ];
+  const any = (verdict: Verdict): boolean => checks.some((check) => check.status === verdict);
+  if (any('failure')) return { status: 'failure', checks };
+  // Just after a push there are no checks yet, which must not pass for success.
+  return { status: any('pending') || checks.length === 0 ? 'pending' : 'success', checks };
+}
+
+/** GitHub takes no idempotency key, so a write carries one in its body, where Markdown does not show it. */
+function stampOf(args: PrArgs | CommentArgs, { idempotencyKey }: ToolContext): string {
+  const hash = createHash('sha256').update(canonicalJson([idempotencyKey, args]));
+  return `<!-- dplan:${hash.digest('hex').slice(0, 32)} -->`;
+}
+
+function stamped(args: PrArgs | CommentArgs, ctx: ToolContext): string {
+  return [args.body, stampOf(args, ctx)].filter(Boolean).join('\n\n');
+}
+
+function opened(repo: string, { number, html_url }: z.output<typeof pull>, ctx: ToolContext): PrOutput {
+  ctx.undoWith('github.close_pr', { repo, pr_number: number });
+  return { number, url: html_url };
+}
+
+function pullsFrom(github: Github, { repo, head }: PrArgs, state: string): Promise<z.output<typeof pull>[]> {
+  const [owner] = repo.split('/');
+  // GitHub ignores a `head` that lacks its owner.
+  const filter = { head: head.includes(':') ? head : `${owner}:${head}`, state };
+  return github.list(repo, 'GET /pulls', filter, z.array(pull));
+}
+
+export async function createPr(github: Github, args: PrArgs, ctx: ToolContext): Promise<PrOutput> {
+  const { repo, title, head } = args;
+  const base = args.base ?? (await github.ask(repo, 'GET', {}, repository)).default_branch;
+  try {
+    const fields = { title, head, base, body: stamped(args, ctx) };
+    return opened(repo, await github.ask(repo, 'POST /pulls', fields, pull), ctx);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.status === 422 && error.message.includes('already exists'))) throw error;
+    // An earlier attempt may have opened it. Anybody else's is not this step's to claim, or to close on rollback.
+    const open = await pullsFrom(github, args, 'open');
+    const own = open.find(({ body }) => body?.includes(stampOf(args, ctx)));
+    if (own) return opened(repo, own, ctx);
+    const where = open.map(({ html_url }) => ` ${html_url}`).join('');
+    throw new ToolError(
+      `A pull request from ${head} into ${base} already exists. Close it, or use another branch.${where}`,
+    );
+  }
+}
+
+export async function reconcilePr(github: Github, args: PrArgs, ctx: ToolContext): Promise<Found<PrOutput>> {
+  const own = (await pullsFrom(github, args, 'all')).find(({ body }) => body?.includes(stampOf(args, ctx)));
+  return own ? { done: true, output: opened(args.repo, own, ctx) } : { done: false };
+}
+
+export async function closePr(github: Github, { repo, pr_number }: Omit<CommentArgs, 'body'>): Promise<PrOutput> {
+  const closed = await github.ask(repo, 'PATCH /pulls/{pr_number}', { pr_number, state: 'closed' }, pull);
+  if (closed.merged_at)
+    throw new ToolError(`${closed.html_url} has been merged, so closing it undoes nothing. Revert it.`);
+  return { number: closed.number, url: closed.html_url };
+}
+
+function commented(repo: string, { id, html_url }: z.output<typeof comment>, ctx: ToolContext): CommentOutput {
+  ctx.undoWith('github.delete_comment', { repo, comment_id: id });
+  return { id, url: html_url };
+}
+
+export async function commentPr(github: Github, args: CommentArgs, ctx: ToolContext): Promise<CommentOutput> {
+  const { repo, pr_number } = args;
+  const fields = { pr_number, body: stamped(args, ctx) };
+  return commented(repo, await github.ask(repo, 'POST /issues/{pr_number}/comments', fields, comment), ctx);
+}
+
+export async function reconcileComment(
+  github: Github,
+  args: CommentArgs,
+  ctx: ToolContext,
+): Promise<Found<CommentOutput>> {
+  const { repo, pr_number } = args;
+  const comments = await github.list(repo, 'GET /issues/{pr_number}/comments', { pr_number }, z.array(comment));
+  // The oldest comes first, so a reply that quotes the comment is not taken for it.
+  const own = comments.find(({ body }) => body?.includes(stampOf(args, ctx)));
+  return own ? { done: true, output: commented(repo, own, ctx) } : { done: false };
+}
+
+export async function deleteComment(
+  github: Github,
+  { repo, comment_id }: { repo: string; comment_id: number },
+): Promise<{ id: number }> {
+  try {
+    await github.ask(repo, 'DELETE /issues/comments/{comment_id}', { comment_id }, z.unknown());
+  } catch (error) {
+    if (!(error instanceof Refusal && error.status === 404)) throw error;
+    // A repository that the token cannot see is a 404 too, and there the comment still stands.
+    await github.ask(repo, 'GET', {}, repository);
+  }
+  return { id: comment_id };
+}
