@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 
-const main = path.join(import.meta.dirname, '../dist/cli/main.js');
+export const main = path.join(import.meta.dirname, '../dist/cli/main.js');
 
 export async function scratchProject() {
   for (const name of Object.keys(process.env)) if (/^(TEMPORAL_|DPLAN_CONFIG$)/.test(name)) delete process.env[name];

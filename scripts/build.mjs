@@ -1,10 +1,13 @@
-// Builds dist/: the package, its type declarations and the workflow bundle. `--fast` leaves out the types.
+// Builds dist/: the package, its type declarations and the workflow bundle. `--fast` leaves out the types,
+// and does not bundle the entry points.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
+import { bundleEntries } from './bundle.mjs';
 
 process.chdir(path.join(import.meta.dirname, '..'));
 
@@ -22,7 +25,11 @@ await build({
   format: 'esm',
   target: 'node20',
 });
+if (!process.argv.includes('--fast')) await bundleEntries();
 chmodSync('dist/cli/main.js', 0o755);
+
+const { planJsonSchema } = await import(pathToFileURL('dist/plan/editor-schema.js').href);
+writeFileSync('dist/plan.schema.json', `${JSON.stringify(planJsonSchema(), null, 2)}\n`);
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: path.resolve('dist/workflows/index.js'),

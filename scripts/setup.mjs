@@ -41,7 +41,7 @@ function isBuilt() {
   const lastWritten = 'dist/workflow-bundle.js';
   if (!existsSync(lastWritten) || !existsSync('dist/index.d.ts')) return false;
   const sources = readdirSync('src', { recursive: true }).map((file) => path.join('src', file));
-  const inputs = ['src', ...sources, 'package-lock.json', 'tsconfig.json', 'scripts/build.mjs'];
+  const inputs = ['src', ...sources, 'package-lock.json', 'tsconfig.json', 'scripts/build.mjs', 'scripts/bundle.mjs'];
   const built = statSync(lastWritten).mtimeMs;
   return inputs.every((input) => statSync(input).mtimeMs <= built);
 }

@@ -5,7 +5,11 @@ import { limits } from '../limits.js';
 import type { JsonObject } from '../protocol.js';
 
 const require = createRequire(import.meta.url);
-const drafts = { draft7: 'ajv', draft2019: 'ajv/dist/2019.js', draft2020: 'ajv/dist/2020.js' };
+const drafts = {
+  draft7: (): unknown => require('ajv'),
+  draft2019: (): unknown => require('ajv/dist/2019.js'),
+  draft2020: (): unknown => require('ajv/dist/2020.js'),
+};
 
 /** Many patterns in the wild escape characters that the `u` flag forbids escaping. */
 function lenientRegExp(pattern: string, flags: string): RegExp {
@@ -34,9 +38,9 @@ const options: Options = {
 type Compiled = ValidateFunction | string;
 
 /** Each schema gets its own instance, so that two with one `$id` do not collide. */
-function compileAs(draft: string, schema: JsonObject): Compiled {
+function compileAs(draft: () => unknown, schema: JsonObject): Compiled {
   // `require` is untyped, and each draft's module exports a class like Ajv.
-  const Draft = require(draft) as typeof Ajv;
+  const Draft = draft() as typeof Ajv;
   try {
     return new Draft(options).removeKeyword('id').compile({ ...schema, $async: false });
   } catch (error) {

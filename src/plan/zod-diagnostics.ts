@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { didYouMean, nearest } from '../expression/nearest.js';
+import { limits } from '../limits.js';
 import { type Diagnostic, own } from '../protocol.js';
 import { makeDiagnostic } from './diagnostic.js';
 import { formatPath, type Path, valueAt } from './path.js';
@@ -23,7 +24,7 @@ export function zodDiagnostics(error: z.ZodError, value: unknown, schema?: Schem
     }
     const known = schema ? fieldsAt(schema, path) : [];
     const absent = known.filter((name) => valueAt(value, [...path, name]) === undefined);
-    for (const key of issue.keys) {
+    for (const key of issue.keys.slice(0, limits.unknownFieldsInObject)) {
       add([...path, key], `Unknown field ${quote(key)}.`, nameHint(key, known));
       const meant = nearest(key, absent);
       if (meant) misspelt.add(formatPath([...path, meant]));

@@ -13,7 +13,6 @@ import {
   setKey,
   type Syntax,
   tooDeep,
-  tooMany,
 } from './syntax.js';
 
 const require = createRequire(import.meta.url);
@@ -27,7 +26,7 @@ function parse(text: string): Json {
   let key = '';
   let values = 0;
   const add = (value: Json, offset: number): void => {
-    if (++values > limits.valuesInFile) throw tooMany(limits.valuesInFile, 'values', offset);
+    if (++values > limits.valuesInFile) throw tooManyValues(offset);
     const parent = open.at(-1) ?? top;
     if (Array.isArray(parent)) parent.push(value);
     else setKey(parent, key, value);
@@ -58,6 +57,11 @@ function parse(text: string): Json {
   };
   library().visit(text, visitor, options);
   return top[0] ?? null;
+}
+
+function tooManyValues(offset: number): ReadFault {
+  const hint = 'Keep bulk data in a file of its own, and have a step read it.';
+  return new ReadFault('limit', `The file holds more than ${String(limits.valuesInFile)} values.`, offset, hint);
 }
 
 function faultOf(name: string, text: string, offset: number, length: number): ReadFault {

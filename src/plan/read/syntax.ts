@@ -50,11 +50,6 @@ export function tooDeep(offset: number): ReadFault {
   return new ReadFault('limit', `Values are nested more than ${String(limits.nestingDepth)} deep.`, offset);
 }
 
-export function tooMany(most: number, what: string, offset: number): ReadFault {
-  const hint = 'Keep bulk data in a file of its own, and have a step read it.';
-  return new ReadFault('limit', `The file holds more than ${String(most)} ${what}.`, offset, hint);
-}
-
 /** What pasting from a web page or a word processor brings, and looks like what the syntax wants. */
 export function lookalikeHint(text: string): string | undefined {
   const [space] = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/.exec(text) ?? [];

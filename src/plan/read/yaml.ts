@@ -14,7 +14,6 @@ import {
   setKey,
   type Syntax,
   tooDeep,
-  tooMany,
 } from './syntax.js';
 
 const require = createRequire(import.meta.url);
@@ -24,9 +23,12 @@ const library = (): typeof Yaml => (loaded ??= require('yaml') as typeof Yaml);
 
 type Node = Yaml.ParsedNode;
 
-/** The memory that the library spends on a lexeme, in tokens. The lines of a scalar count too. */
+/** These start an entry or a collection, for which the library keeps several objects. */
+const indicatorWeights = new Map(Object.entries({ ',': 7, '?': 8, ':': 5, '-': 4, '[': 4, '{': 4 }));
+
+/** The memory that the library spends on a lexeme, in tokens of about 100 bytes. The lines of a scalar count too. */
 function weightOf(lexeme: string): number {
-  if (lexeme.length === 1) return '[{'.includes(lexeme) ? 2 : 1;
+  if (lexeme.length === 1) return indicatorWeights.get(lexeme) ?? 1;
   let weight = lexeme.startsWith('"') ? 1 + lexeme.length / limits.yamlQuotedCharactersInToken : 1;
   for (let end = lexeme.indexOf('\n'); end >= 0; end = lexeme.indexOf('\n', end + 1)) weight += 1;
   return weight;
@@ -39,7 +41,13 @@ function* tokensOf(text: string): Generator<Yaml.CST.Token> {
   let tokens = 0;
   for (const lexeme of new Lexer().lex(text)) {
     tokens += weightOf(lexeme);
-    if (tokens > limits.yamlTokens) throw tooMany(limits.yamlTokens, 'YAML tokens', parser.offset);
+    if (tokens > limits.yamlTokens)
+      throw new ReadFault(
+        'limit',
+        'The file holds too many YAML tokens.',
+        parser.offset,
+        'Write it as JSON, which takes far less memory to read.',
+      );
     for (const token of parser.next(lexeme)) {
       if (token.type === 'error') throw faultOf(token.offset, token.message, text);
       yield token;
@@ -177,7 +185,9 @@ function merge(object: JsonObject, value: Json, offset: number): void {
   }
 }
 
-function scalarValue({ value, source, range }: Yaml.Scalar.Parsed): Json {
+function scalarValue({ value, source, range, type }: Yaml.Scalar.Parsed): Json {
+  // A copy lets go of the one-character pieces that the library joined.
+  if (type === 'QUOTE_DOUBLE') return structuredClone(source);
   if (typeof value === 'number') return exactNumber(value, source, range[0]);
   return value === null || typeof value === 'boolean' || typeof value === 'string' ? value : source;
 }
