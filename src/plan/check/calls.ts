@@ -23,6 +23,10 @@ export interface Catalog {
   /** Without it, tools and their arguments are not checked. */
   tools?: ReadonlyMap<string, ToolSignature>;
   denies?: (tool: string) => boolean;
+  /** Why a tool that is missing cannot be known just now. */
+  unavailable?: (tool: string) => string | undefined;
+  /** Whether a planner is configured, which decides `on_failure` for some imported plans. */
+  planner?: boolean;
   /** The names of the configured models. Without it, models are not checked. */
   models?: readonly string[];
   /** Without it, any secret may go to any tool. */
@@ -98,7 +102,7 @@ export function findTool(name: string, path: Path, catalog: Catalog, findings: F
   const { tools } = catalog;
   if (tools && !tools.has(name)) {
     const hint = [didYouMean(name, tools.keys()), '`dplan tools` lists them all.'].filter(Boolean).join(' ');
-    findings.add('unknown_tool', path, `No tool is named ${quote(name)}.`, hint);
+    findings.add('unknown_tool', path, `No tool is named ${quote(name)}.`, catalog.unavailable?.(name) ?? hint);
     return undefined;
   }
   return isAllowed(name, path, catalog, findings) ? tools?.get(name) : undefined;
