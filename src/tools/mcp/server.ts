@@ -1,0 +1,97 @@
+/** Keeps one configured MCP server at hand: starts it, and starts it again when it has failed or gone. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { McpServerConfig } from '../../config/mcp.js';
+import { limits } from '../../limits.js';
+import type { JsonObject } from '../../protocol.js';
+import { type Tool, ToolError } from '../tool.js';
+import { Session } from './session.js';
+import { toolsOf } from './tools.js';
+
+interface Start {
+  session: Session;
+  /** Null once the session is open, else why it is not. */
+  trouble: Promise<string | null>;
+}
+
+export class McpServer {
+  /** Why the server's tools are not known. Null once it has listed them. */
+  trouble: string | null = null;
+  private listed = false;
+  private closed = false;
+  private current?: Session;
+  private starting?: Start;
+  private readonly sessions = new Set<Session>();
+  private retry?: NodeJS.Timeout;
+  private retryMs: number = limits.mcp.retryMs;
+
+  /** `onTools` hears the tools of each start. */
+  constructor(
+    private readonly config: McpServerConfig,
+    private readonly root: string,
+    private readonly onTools: (tools: Tool[]) => void,
+  ) {}
+
+  /** Tries to learn the server's tools, for no longer than its start timeout. It never throws. */
+  async discover(): Promise<void> {
+    if (!this.listed) await this.session().catch(() => undefined);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.retry);
+    await Promise.all([...this.sessions].map((session) => session.close()));
+  }
+
+  private async call(name: string, args: JsonObject, signal: AbortSignal): Promise<unknown> {
+    return (await this.session()).call(name, args, signal);
+  }
+
+  /** A start that outlasts the timeout goes on, since a server may be installing itself. */
+  private async session(): Promise<Session> {
+    if (this.closed) throw notCalled(`The MCP server "${this.config.name}" has been stopped.`);
+    if (this.current?.usable) return this.current;
+    const { session, trouble } = (this.starting ??= this.start());
+    const { startTimeoutMs } = this.config;
+    const found = await Promise.race([trouble, sleep(startTimeoutMs, undefined, { ref: false })]);
+    if (found === null) return session;
+    const late = `it did not answer within its start_timeout of ${startTimeoutMs / 1000}s`;
+    const message = found ?? session.describe('did not start', late);
+    if (!this.listed) this.trouble = message;
+    throw notCalled(message);
+  }
+
+  private start(): Start {
+    clearTimeout(this.retry);
+    const session: Session = new Session(this.config, this.root, () => this.sessions.delete(session));
+    this.sessions.add(session);
+    const trouble = session.open().then(
+      (listing) => this.opened(session, listing),
+      (error: unknown) => this.failed(session, error),
+    );
+    return { session, trouble };
+  }
+
+  private opened(session: Session, listing: unknown[]): null {
+    this.starting = undefined;
+    this.current = session;
+    this.listed = true;
+    this.trouble = null;
+    this.onTools(toolsOf(this.config.name, listing, this.call.bind(this)));
+    return null;
+  }
+
+  private failed(session: Session, error: unknown): string {
+    this.starting = undefined;
+    const message = session.describe('did not start', error);
+    void session.close();
+    if (this.listed || this.closed) return message;
+    this.trouble = message;
+    this.retry = setTimeout(() => void this.discover(), this.retryMs).unref();
+    this.retryMs = Math.min(this.retryMs * 2, limits.mcp.longestRetryMs);
+    return message;
+  }
+}
+
+function notCalled(message: string): ToolError {
+  return new ToolError(message, { type: 'connection_error', retryable: true });
+}
