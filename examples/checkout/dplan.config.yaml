@@ -1,2 +1,1 @@
 workspace: ../..
-tools: [./tools.ts]

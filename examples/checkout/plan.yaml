@@ -1,42 +1,50 @@
 id: checkout
-goal: Report on the size, the licences and the docs of this checkout
+goal: Report on the history, the dependencies and the docs of this checkout
 
 inputs:
   report: examples/checkout/out/report.md
 
 order: graph
 steps:
-  # These four need nothing, so they run at once.
-  - id: source
-    tool: checkout.count_lines
-    args: { folder: src }
-  - id: tests
-    tool: checkout.count_lines
-    args: { folder: test }
-  - id: licences
-    tool: checkout.list_licences
-  - id: links
-    tool: checkout.check_links
-    args: { folders: ['.', docs] }
+  # These three need nothing, so they run at once.
+  - id: manifest
+    tool: filesystem.read_file
+    args: { path: package.json }
+  - id: docs
+    tool: filesystem.list_directory
+    args: { path: docs }
+  - id: history
+    tool: git.log
+    args: { limit: 5 }
+    optional: true # A downloaded copy is no git repository.
 
   # A step waits for the steps that it reads.
-  - id: render
-    tool: report.render
-    args:
-      sizes: ${{ [steps.source.output, steps.tests.output] }}
-      licences: ${{ steps.licences.output }}
-      broken_links: ${{ steps.links.output.broken }}
+  - id: pages
+    for_each: "[entry.name for entry in steps.docs.output.entries if entry.name.endswith('.md')]"
+    tool: filesystem.read_file
+    args: { path: 'docs/${{ item }}' }
 
   - id: save
-    tool: report.save
+    tool: filesystem.write_file
+    approval: Write the report to ${{ inputs.report }}?
     args:
       path: ${{ inputs.report }}
-      text: ${{ steps.render.output }}
-    approval: Write the report to ${{ inputs.report }}?
+      content: |
+        # Checkout report
+
+        ## Latest commits
+
+        ${{ '\n'.join('- ' + commit.sha[:7] + ' ' + commit.message.split('\n')[0] for commit in steps.history.output.commits) if steps.history.output else 'There is no git history.' }}
+
+        ## Dependencies
+
+        ${{ '\n'.join('- ' + name + ' ' + version for name, version in from_json(steps.manifest.output.content).dependencies.items()) }}
+
+        ## Docs
+
+        ${{ '\n'.join('- ' + page.path + ': ' + str(len(page.content.split())) + ' words' for page in steps.pages.output) }}
 
 output:
   report: ${{ steps.save.output.path }}
-  source_lines: ${{ steps.source.output.lines }}
-  test_lines: ${{ steps.tests.output.lines }}
-  dependencies: ${{ sum([entry.packages for entry in steps.licences.output]) }}
-  broken_links: ${{ len(steps.links.output.broken) }}
+  pages: ${{ len(steps.pages.output) }}
+  words: ${{ sum(len(page.content.split()) for page in steps.pages.output) }}
