@@ -18,6 +18,19 @@ export function choiceOption(flags: string, description: string, choices: readon
   });
 }
 
+export function formatOption(): Option {
+  return choiceOption('--format <format>', 'text, or a Mermaid flowchart', ['text', 'mermaid']);
+}
+
+export interface ProseOption {
+  prose?: string;
+}
+
+export function proseOption(): Option {
+  const description = "what an imported plan's prose steps become: tasks (the default), or goals for the planner";
+  return choiceOption('--prose <mode>', description, ['task', 'plan']);
+}
+
 export function parseCount(text: string): number {
   if (/^[1-9]\d*$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
   throw new InvalidArgumentError('Give a whole number of 1 or more.');

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { convertCommand } from './commands/convert.js';
 import {
   abortCommand,
   approveCommand,
@@ -10,12 +11,16 @@ import {
   unpauseCommand,
 } from './commands/decide.js';
 import { eventsCommand } from './commands/events.js';
+import { explainCommand } from './commands/explain.js';
 import { inboxCommand } from './commands/inbox.js';
+import { initCommand } from './commands/init.js';
 import { listCommand } from './commands/list.js';
 import { resumeCommand } from './commands/resume.js';
 import { runCommand } from './commands/run.js';
+import { schemaCommand } from './commands/schema.js';
 import { downCommand, upCommand } from './commands/stack.js';
 import { statusCommand } from './commands/status.js';
+import { toolsCommand } from './commands/tools.js';
 import { validateCommand } from './commands/validate.js';
 import { waitCommand } from './commands/wait.js';
 import { workerCommand } from './commands/worker.js';
@@ -25,7 +30,7 @@ import { answer, setJsonMode } from './terminal/output.js';
 
 /** Every command is loaded at each start, so its file imports anything heavy inside its action. */
 const groups: Record<string, Command[]> = {
-  'Plans:': [validateCommand],
+  'Plans:': [initCommand, validateCommand, explainCommand, convertCommand, schemaCommand, toolsCommand],
   'Runs:': [runCommand, resumeCommand, waitCommand, statusCommand, listCommand, eventsCommand],
   'Decisions:': [
     inboxCommand,

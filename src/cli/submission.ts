@@ -1,12 +1,16 @@
-import { checkPlan, type Document, readDocumentFile } from '../plan/index.js';
+import { loadConfig } from '../config/index.js';
+import { checkFormat, checkPlan, declaredInputs, type Document, readDocumentFile, withProse } from '../plan/index.js';
+import type { CheckedPlan } from '../plan/compiled.js';
+import { nameHint, quote } from '../plan/wording.js';
 import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
 import { ArgumentError, DocumentError } from './failure.js';
 import { parseInputs } from './inputs.js';
+import type { ProseOption } from './options.js';
 import { readPlanArgument } from './plan-argument.js';
 import { warn } from './terminal/output.js';
 import { diagnosticLines, hasErrors } from './views/diagnostics.js';
 
-export interface PlanOptions {
+export interface PlanOptions extends ProseOption {
   input?: string[];
   inputs?: string;
   order?: string;
@@ -24,22 +28,25 @@ interface Submission {
 
 /** Reads a plan, applies the flags to it, and makes every check that needs no worker. */
 export async function readSubmission(file: string, options: PlanOptions): Promise<Submission> {
-  if (file === '-' && options.inputs === '-') {
-    throw new ArgumentError('The plan and --inputs cannot both come from standard input. Put one in a file.');
-  }
-  const document = await readPlanArgument(file);
+  refuseSharedInput(file, options);
+  const document = await readWithProse(file, options);
   if (!document) return submissionByName(file, options);
   const refusal = (diagnostics: Diagnostic[]): DocumentError =>
     new DocumentError('invalid_plan', document.locate(diagnostics), document);
 
   const plan = withOverrides(planIn(document), options);
-  const defaults = isJsonObject(plan.inputs) ? plan.inputs : {};
-  const inputs = await readInputs(options, defaults);
+  const inputs = await readInputs(options, declaredInputs(plan));
 
   const { diagnostics } = checkPlan(plan, { inputs });
   if (hasErrors(diagnostics)) throw refusal(diagnostics);
   warn(diagnosticLines([...document.diagnostics, ...document.locate(diagnostics)], document));
   return { plan, inputs, refusal };
+}
+
+function refuseSharedInput(file: string, options: PlanOptions): void {
+  if (file === '-' && options.inputs === '-') {
+    throw new ArgumentError('The plan and --inputs cannot both come from standard input. Put one in a file.');
+  }
 }
 
 /** A plan for a run that exists. */
@@ -51,12 +58,53 @@ interface Correction {
 }
 
 /** Only the run can check such a plan, which may read steps that it does not list. Its file's name is not its id. */
-export async function readCorrection(file: string): Promise<Correction> {
-  const document = await readPlanArgument(file, readDocumentFile);
+export async function readCorrection(file: string, options: ProseOption): Promise<Correction> {
+  const document = await readWithProse(file, options, readDocumentFile);
   if (!document) return { plan: file, locate: (diagnostics) => diagnostics };
   const locate: Document['locate'] = (diagnostics) =>
     diagnostics.flatMap((each) => (each.code === 'resume' ? each : document.locate([each])));
   return { plan: planIn(document), document, locate };
+}
+
+/** The native form of a plan, after every check that needs no tools. */
+export async function readNativePlan(file: string, options: ProseOption): Promise<JsonObject> {
+  const planner = (await loadConfig()).planner !== null;
+  return (await readCheckedPlan(file, options, (plan) => checkFormat(plan, { planner }))).source;
+}
+
+/** Reads a plan that no worker will see, applies the flags to it, and checks it here. */
+export async function readCheckedPlan(
+  file: string,
+  options: PlanOptions,
+  check: (plan: JsonObject) => ReturnType<typeof checkPlan>,
+): Promise<CheckedPlan> {
+  refuseSharedInput(file, options);
+  const document = await readWithProse(file, options);
+  if (!document) throw new ArgumentError(`There is no such file, and no plan here is named ${JSON.stringify(file)}.`);
+  const { diagnostics, checked } = check(withOverrides(planIn(document), options));
+  if (!checked) throw new DocumentError('invalid_plan', document.locate(diagnostics), document);
+  warn(diagnosticLines([...document.diagnostics, ...document.locate(diagnostics)], document));
+  return checked;
+}
+
+/** Unlike the inputs of a run, these may lack some that the plan requires. */
+export async function readSomeInputs(options: PlanOptions, declared: JsonObject): Promise<JsonObject> {
+  const inputs = await readInputs(options, declared);
+  const unknown = Object.keys(inputs).find((name) => !Object.hasOwn(declared, name));
+  if (unknown === undefined) return inputs;
+  const hint = nameHint(unknown, Object.keys(declared)) ?? 'Leave it out, or declare it under "inputs".';
+  throw new ArgumentError(`The plan has no input ${quote(unknown)}. ${hint}`);
+}
+
+async function readWithProse(
+  file: string,
+  { prose }: ProseOption,
+  readFile?: typeof readDocumentFile,
+): Promise<Document | undefined> {
+  const document = await readPlanArgument(file, readFile);
+  if (document) return withProse(document, prose);
+  if (prose) throw new ArgumentError('--prose cannot change a plan that only the worker has. Give its file.');
+  return undefined;
 }
 
 function planIn(document: Document): JsonObject {

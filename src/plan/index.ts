@@ -1,7 +1,9 @@
 export type { ToolSignature } from './check/calls.js';
 export { type NamedPlans, unknownPlan } from './check/includes.js';
-export type { CheckContext } from './check/plan.js';
+export { type CheckContext, checkPlan as checkFormat } from './check/plan.js';
+export { declaredInputs } from './dialects/index.js';
 export { formatDiagnostic, makeDiagnostic, PlanError } from './diagnostic.js';
+export { planJsonSchema } from './editor-schema.js';
 export { schemaProblems } from './json-schema.js';
 export { schemaFault } from './json-validator.js';
 export { loadPlan } from './load.js';
@@ -13,6 +15,7 @@ export {
   readPlanFile,
   unreadDocument,
   withDefaultId,
+  withProse,
 } from './read/document.js';
 export { type Plan, planSchema, type Step, stepSchema } from './schema.js';
 export { budgetSchema, durationSchema, ruleSchema } from './schema-fields.js';

@@ -1,8 +1,10 @@
 import { closeSync, constants, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { parse as parseFileName } from 'node:path';
 import { limits } from '../../limits.js';
-import { type Diagnostic, isJsonObject, type Json } from '../../protocol.js';
+import { type Diagnostic, type Json, type JsonObject } from '../../protocol.js';
 import { makeDiagnostic } from '../diagnostic.js';
+import { asObject, isOtherFormat, withoutWrapper } from '../dialects/index.js';
+import { isNumberedList, numberedList } from '../dialects/markdown.js';
 import { pathAsWritten } from '../normalise.js';
 import { parsePath, type Path } from '../path.js';
 import { type Place, ReadFault } from './syntax.js';
@@ -25,7 +27,7 @@ export function readDocument(content: Uint8Array | string, file: string | null):
   let bodyOffset = 0;
   try {
     text = decode(content);
-    const body = bodyOf(text, file);
+    const body = isNumberedList(text, file) ? { text, offset: 0, syntax: numberedList } : bodyOf(text, file);
     bodyOffset = body.offset;
     const value = body.syntax.parse(body.text);
     let root: Place | undefined;
@@ -126,9 +128,20 @@ export function readDocumentFileSync(path: string): Document {
   return readDocument(content, path);
 }
 
+function withFields(document: Document, change: (plan: JsonObject) => JsonObject): Document {
+  const plan = asObject(document.value);
+  if (!plan) return document;
+  const unwrap = (one: Diagnostic): Diagnostic => (Array.isArray(document.value) ? withoutWrapper(one) : one);
+  return { ...document, value: change(plan), locate: (diagnostics) => document.locate(diagnostics.map(unwrap)) };
+}
+
 export function withDefaultId(document: Document, id: string): Document {
-  const { value } = document;
-  return isJsonObject(value) ? { ...document, value: { id, ...value } } : document;
+  return withFields(document, (plan) => ({ id, ...plan }));
+}
+
+/** Says what the prose steps of a plan in another format become. A list of sentences comes back as an object. */
+export function withProse(document: Document, prose: string | undefined): Document {
+  return isOtherFormat(document.value) ? withFields(document, (plan) => (prose ? { ...plan, prose } : plan)) : document;
 }
 
 /** A plan with no `id` takes its file's name. */

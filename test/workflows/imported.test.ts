@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { useProject } from '../../support/project.js';
+import { useProject } from '../support/project.js';
 
 const project = useProject();
 const step = (id, inputs, more = {}) => ({
