@@ -1,7 +1,7 @@
 // Builds dist/: the package, its type declarations and the workflow bundle. `--fast` leaves out the types,
 // and does not bundle the entry points.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -26,6 +26,7 @@ await build({
   target: 'node20',
 });
 if (!process.argv.includes('--fast')) await bundleEntries();
+cpSync('src/models/prompts', 'dist/models/prompts', { recursive: true });
 chmodSync('dist/cli/main.js', 0o755);
 
 const { planJsonSchema } = await import(pathToFileURL('dist/plan/editor-schema.js').href);

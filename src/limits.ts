@@ -91,7 +91,34 @@ export const limits = {
   /** A command that is ended has `stopGraceMs` between TERM and KILL. Its error shows the end of each stream. */
   commands: { stopGraceMs: 250, errorTailCharacters: 3 * KiB },
   commits: { usual: 10, most: 10_000 },
+  sandbox: {
+    memoryBytes: 256 * MiB,
+    /** An interpreter does not count all that it allocates, so its whole process has a bound too. */
+    processBytes: 448 * MiB,
+    watchMs: 20,
+    /** Far more than most machines have cores, so that quick code does not wait behind a few slow steps. */
+    processes: 16,
+    /** QuickJS must run out of its own stack before Node does, to say where. */
+    javascriptStackBytes: MiB,
+    nodeStackKiB: 7000,
+    prints: 200,
+    printedCharacters: 64 * KiB,
+    errorCharacters: 64 * KiB,
+  },
   plannerRepairs: 3,
+  models: {
+    /** For the judge and the planner. A step has its own `retry`. */
+    retry: { attempts: 3, delayMs: 500, backoff: 2, maxDelayMs: 5000 },
+    reasonCharacters: 1000,
+    /** What a prompt shows of each kind of data before it cuts. */
+    judgedCharacters: 48 * KiB,
+    toolCharacters: 32 * KiB,
+    planCharacters: 24 * KiB,
+    resultCharacters: 16 * KiB,
+    detailCharacters: 8 * KiB,
+    stepsInPrompt: 100,
+    rememberedReplies: 64,
+  },
   judgmentMs: 2 * 60_000,
   resultInRequestCharacters: 4 * KiB,
   noticesInFlight: 4,

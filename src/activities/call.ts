@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { callTool, reconcileTool, type Runtime } from '../catalog/call.js';
+import { callMetered, reconcileTool, type Runtime } from '../catalog/call.js';
 import { limits } from '../limits.js';
 import {
   allowsRetry,
@@ -27,9 +27,9 @@ function noteUndoEffect({ catalog }: Site, outcome: Outcome): void {
 }
 
 export async function invoke(site: Site, call: Call, signal: AbortSignal): Promise<Omit<CallResult, 'calls'>> {
-  const outcome = await callTool(site.catalog, call, runtimeOf(call, signal));
-  noteUndoEffect(site, outcome);
-  return { outcome };
+  const result = await callMetered(site.catalog, call, runtimeOf(call, signal));
+  noteUndoEffect(site, result.outcome);
+  return result;
 }
 
 /** Makes a call that may be repeated, counting the attempts that Temporal has already made. */

@@ -1,4 +1,5 @@
 import { thrownError } from '../catalog/call-error.js';
+import { escalation } from '../catalog/model-judge.js';
 import { limits } from '../limits.js';
 import type { JudgeQuestion, JudgeReply, Judgment } from '../protocol.js';
 import { askRuntime } from './planner.js';
@@ -7,22 +8,16 @@ import type { Site } from './site.js';
 /** Where no judgment can be had or trusted, a person is asked. */
 export async function askJudge({ catalog }: Site, question: JudgeQuestion): Promise<JudgeReply> {
   if (!catalog.judge) {
-    return escalation(
-      'No rule matched, and the config has no model to judge with. Add a rule to "judge.rules" that decides this case.',
-    );
+    const reasoning =
+      'No rule matched, and the config has no model to judge with. Add "models.default" to it, or a rule to "judge.rules" that decides this case.';
+    return { judgment: escalation(reasoning, false) };
   }
   try {
     const reply = await catalog.judge(question, askRuntime(limits.judgmentMs));
     return { ...reply, judgment: heldTo(catalog.config.judge.minConfidence, reply.judgment) };
   } catch (thrown) {
-    return escalation(`The judge gave no judgment: ${thrownError(thrown).message}`);
+    return { judgment: escalation(`The judge gave no judgment: ${thrownError(thrown).message}`, false) };
   }
-}
-
-function escalation(reasoning: string): JudgeReply {
-  return {
-    judgment: { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: false },
-  };
 }
 
 function heldTo(least: number, judgment: Judgment): Judgment {

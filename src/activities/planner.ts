@@ -7,13 +7,15 @@ import type { Site } from './site.js';
 
 export function askRuntime(timeoutMs: number): AskRuntime {
   const { cancellationSignal, log, info } = Context.current();
+  const asker = info.workflowExecution?.runId ?? '';
   return {
     signal: cancellationSignal,
     log(message, fields) {
       log.info(message, fields);
     },
     timeoutMs,
-    key: `${info.workflowExecution?.runId ?? ''}-${info.activityId}`,
+    key: `${asker}-${info.activityId}`,
+    asker,
   };
 }
 
@@ -32,7 +34,7 @@ export function listTools(site: Site): JsonObject[] {
 export async function askPlanner(site: Site, context: FeedbackContext, timeoutMs: number): Promise<PlannerReply> {
   const { planner } = site.catalog;
   if (!planner) {
-    const message = "This worker's config names no planner. Add planner: { tool: NAME } to it.";
+    const message = "This worker's config names no planner. Add planner: { model: NAME } or { tool: NAME } to it.";
     return { error: { type: 'unknown_tool', message } };
   }
   const tools = offeredTools(site).map(({ name, description, effect, inputSchema, outputSchema = null }) => ({

@@ -6,8 +6,10 @@ import {
   type Outcome,
   type Reconciliation,
   type SecretSlot,
+  type Usage,
 } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
+import { UnusableOutput } from '../tools/unusable-output.js';
 import { callError, messageOf, returnedError, thrownError } from './call-error.js';
 import type { Catalog, CatalogTool } from './index.js';
 import { Mask } from './mask.js';
@@ -31,6 +33,7 @@ export interface ToolCall {
 export interface Runtime {
   signal: AbortSignal;
   log: ToolContext['log'];
+  spend?: ToolContext['spend'];
 }
 
 type Ended = Extract<Outcome, { kind: 'returned' | 'unusable' | 'threw' }>;
@@ -39,6 +42,20 @@ type Ended = Extract<Outcome, { kind: 'returned' | 'unusable' | 'threw' }>;
 export async function callTool(catalog: Catalog, call: ToolCall, runtime: Runtime): Promise<Outcome> {
   const mask = new Mask(catalog.config);
   return mask.outcome(await outcomeOf(catalog, call, runtime, mask));
+}
+
+/** Like `callTool`, and tells what the call has used of a model. */
+export async function callMetered(
+  catalog: Catalog,
+  call: ToolCall,
+  runtime: Runtime,
+): Promise<{ outcome: Outcome; usage?: Usage }> {
+  let usage: Usage | undefined;
+  const spend = ({ tokens, costUsd }: Usage): void => {
+    usage = { tokens: (usage?.tokens ?? 0) + tokens, costUsd: (usage?.costUsd ?? 0) + costUsd };
+  };
+  const outcome = await callTool(catalog, call, catalog.actions.has(call.tool) ? { ...runtime, spend } : runtime);
+  return usage ? { outcome, usage } : { outcome };
 }
 
 async function outcomeOf(catalog: Catalog, call: ToolCall, runtime: Runtime, mask: Mask): Promise<Outcome> {
@@ -57,7 +74,7 @@ async function outcomeOf(catalog: Catalog, call: ToolCall, runtime: Runtime, mas
     feedback,
     workspace: catalog.config.workspace,
     secrets: filled.used,
-    log: mask.log(runtime.log),
+    spend: runtime.spend, log: mask.log(runtime.log),
   };
   return supervise(
     (signal) => makeAttempt(tool, { ...call, args: filled.args }, { ...context, signal }, mask),
@@ -113,7 +130,11 @@ async function makeAttempt(
     context.signal.throwIfAborted();
     ended = await readResult(await tool.run(parsed.args, { ...context, undoWith }), tool, call.expect, mask);
   } catch (thrown) {
-    ended = { kind: 'threw', error: thrownError(thrown, mask.text) };
+    const error = thrownError(thrown, mask.text);
+    ended =
+      thrown instanceof UnusableOutput
+        ? { kind: 'unusable', error: { ...error, type: 'invalid_output' }, output: thrown.output }
+        : { kind: 'threw', error };
   }
   return undo === undefined ? ended : withUndo(ended, undo);
 }

@@ -12,7 +12,7 @@ export async function checkConfigCalls(config: Config, catalog: Catalog): Promis
   const findings = new Findings();
   // An MCP server that is down must not keep the worker from starting.
   const knowable = (tool: string): boolean => catalog.unavailable?.(tool) === undefined;
-  if (config.planner && knowable(config.planner.tool))
+  if (config.planner?.tool && knowable(config.planner.tool))
     findTool(config.planner.tool, ['planner', 'tool'], catalog, findings);
   for (const [index, { tool, args }] of config.notify.entries()) {
     const step = { id: '', fields: { tool, args }, path: ['notify', index], damaged: false, needs: new Map() };

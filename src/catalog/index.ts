@@ -1,12 +1,16 @@
 import type { Config } from '../config/index.js';
+import { defaultModel } from '../config/models.js';
 import type { CheckContext, NamedPlans } from '../plan/index.js';
 import type { Ceilings, Diagnostic, NoticeKind, ToolFacts } from '../protocol.js';
 import type { Tool } from '../tools/tool.js';
 import { undoneBy } from '../tools/undo.js';
 import { addBuiltInTools } from './built-in.js';
+import { buildActions } from './actions.js';
 import { type CatalogTool, checkTools, type ToolSource } from './catalog-tool.js';
 import { checkConfigCalls } from './config-calls.js';
 import { startMcpServers } from './mcp-servers.js';
+import { askJudgeModel } from './model-judge.js';
+import { askPlannerModel } from './model-planner.js';
 import { loadToolModule } from './modules.js';
 import { planFolder } from './plan-folder.js';
 import { askPlannerTool, type Judge, type Planner } from './planning.js';
@@ -21,6 +25,7 @@ export interface Catalog {
   tools: ReadonlyMap<string, CatalogTool>;
   /** Only a registered undo calls these. The policy allows each one if it allows the tool that it reverses. */
   undoTools: ReadonlyMap<string, CatalogTool>;
+  actions: ReadonlyMap<string, CatalogTool>;
   checkContext: CheckContext & { plans: NamedPlans };
   /** Like `facts`, it takes any name, `llm` and `code` included. */
   denies(tool: string): boolean;
@@ -46,13 +51,14 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
   }
   const tools = checkTools([...sources, { file: null, tools: extraTools }], problems);
   const undoTools = addBuiltInTools(config, tools);
+  const models = config.models.map(({ name }) => name);
   const denies = (tool: string): boolean => isDenied(config.policy, (undoTools.has(tool) && undoneBy(tool)) || tool);
   const mcp = await startMcpServers(config, tools);
   const checkContext = {
     tools,
     denies,
     unavailable: mcp.unavailable,
-    secrets: secretRules(config),
+    models, secrets: secretRules(config),
     plans: planFolder(config.plans),
     planner: config.planner !== null,
   };
@@ -65,12 +71,13 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
     config,
     tools,
     undoTools,
+    actions: buildActions(config),
     checkContext,
     denies,
     facts: (tool) => factsOf(config.policy, tool, tools.get(tool) ?? undoTools.get(tool)),
     ceilings: config.policy.ceilings,
-    planner: planner && ((context, runtime) => askPlannerTool(catalog, planner.tool, context, runtime)),
-    judge: null,
+    planner: planner && ((context, runtime) => planner.model === undefined ? askPlannerTool(catalog, planner.tool, context, runtime) : askPlannerModel(catalog, planner.model, context, runtime)),
+    judge: models.includes(config.judge.model ?? defaultModel) ? (question, runtime) => askJudgeModel(catalog, question, runtime) : null,
     notifyOn: [...new Set(config.notify.flatMap(({ on }) => on))],
     close: mcp.close,
   };

@@ -8,8 +8,9 @@ import { callError } from './call-error.js';
 import { toJson } from './to-json.js';
 
 /** Every variable whose value is masked, and the name that stands in its place. */
-function credentialsOf({ secrets, github }: Config): { name: string; env: string }[] {
-  return [...secrets, { name: github.tokenEnv, env: github.tokenEnv }];
+function credentialsOf({ secrets, github, models }: Config): { name: string; env: string }[] {
+  const variables = [github.tokenEnv, ...models.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
+  return [...secrets, ...variables.map((env) => ({ name: env, env }))];
 }
 
 /** A value as it is, and as JSON and URLs spell it. */

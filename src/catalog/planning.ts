@@ -20,6 +20,8 @@ export interface AskRuntime {
   timeoutMs: number;
   /** Differs from one question to the next. */
   key: string;
+  /** The same for a question and its repairs. */
+  asker: string;
 }
 
 export type Planner = (context: FeedbackContext, runtime: AskRuntime) => Promise<PlannerReply>;
@@ -46,7 +48,7 @@ function takenBy({ properties, additionalProperties }: JsonObject, context: Json
 }
 
 /** Text that holds no plan stays as it is, and the check of the revision says what is wrong with it. */
-function readAnswer(output: Json): Json {
+export function readAnswer(output: Json): Json {
   if (typeof output !== 'string') return output;
   const { value } = readDocument(output, null);
   return typeof value === 'object' && value !== null ? value : output;

@@ -1,14 +1,15 @@
 import path from 'node:path';
 import { makeDiagnostic, readDocumentFile, zodDiagnostics } from '../plan/index.js';
-import { type Diagnostic, isJsonObject } from '../protocol.js';
+import type { Diagnostic } from '../protocol.js';
 import type { GithubConfig, HttpConfig, Secret } from './access.js';
 import { ConfigError } from './error.js';
 import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
 import type { McpServerConfig } from './mcp.js';
+import { type ModelConfig, modelProblems } from './models.js';
 import type { NotifyEntry } from './notify.js';
 import type { JudgeConfig, PlannerConfig } from './planning.js';
 import { type Policy, resolvePolicy } from './policy.js';
-import { addressSchema, type ConfigInput, configSchema, unsupportedSections } from './schema.js';
+import { addressSchema, type ConfigInput, configSchema } from './schema.js';
 import { resolveStorage, type StorageConfig } from './storage.js';
 
 export { ConfigError, type ConfigInput, configSchema };
@@ -23,6 +24,7 @@ export interface Config {
   /** The folder of named plans. */
   plans: string | null;
   mcp: McpServerConfig[];
+  models: ModelConfig[];
   policy: Policy;
   planner: PlannerConfig | null;
   judge: JudgeConfig;
@@ -61,9 +63,8 @@ export async function toConfig(given: Config | ConfigInput | undefined, cwd: str
 }
 
 function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
-  const { supported, refusals } = refuseUnsupported(input);
-  const parsed = configSchema.safeParse(supported);
-  if (!parsed.success) return [...refusals, ...zodDiagnostics(parsed.error, supported, configSchema)];
+  const parsed = configSchema.safeParse(input);
+  if (!parsed.success) return zodDiagnostics(parsed.error, input, configSchema);
 
   const { workspace, tools, plans, policy, planner, judge, notify, temporal } = parsed.data;
   const config: Config = {
@@ -73,6 +74,7 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
     tools: tools.map((module) => path.resolve(root, module)),
     plans: plans === null ? null : path.resolve(root, plans),
     mcp: parsed.data.mcp,
+    models: parsed.data.models,
     policy: resolvePolicy(policy),
     planner,
     judge,
@@ -89,22 +91,12 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
     },
   };
   const problems = [
-    ...refusals,
+    ...modelProblems('planner', planner?.model, config.models),
+    ...modelProblems('judge', judge.model, config.models),
     ...folderProblems('workspace', config.workspace),
     ...folderProblems('plans', config.plans),
   ];
   return problems.length > 0 ? problems : config;
-}
-
-function refuseUnsupported(input: unknown): { supported: unknown; refusals: Diagnostic[] } {
-  if (!isJsonObject(input)) return { supported: input, refusals: [] };
-  const hint = `Remove it. This version reads ${Object.keys(configSchema.shape).join(', ')}.`;
-  return {
-    supported: Object.fromEntries(Object.entries(input).filter(([name]) => !unsupportedSections.includes(name))),
-    refusals: unsupportedSections
-      .filter((name) => Object.hasOwn(input, name))
-      .map((name) => makeDiagnostic('schema', [name], `The "${name}" section is not supported yet.`, hint)),
-  };
 }
 
 function folderProblems(field: string, folder: string | null): Diagnostic[] {

@@ -7,37 +7,34 @@ import { count, positiveDuration, ruleSchema } from '../plan/schema-fields.js';
 import type { Rule } from '../protocol.js';
 import { checkReads, referencesIn, text } from './fields.js';
 
-export interface PlannerConfig {
-  tool: string;
+export type PlannerConfig = ({ tool: string; model?: undefined } | { model: string; tool?: undefined }) & {
   /** Like `maxTokens`, it bounds one planning with all its repairs. */
   timeoutMs: number;
   maxTokens: number;
-}
+};
 
 export interface JudgeConfig {
+  /** Unless it is set, the default model judges, if there is one. */
+  model?: string;
   rules: Rule[];
   minConfidence: number;
 }
 
-function noModel(hint: string): z.ZodOptional<z.ZodUnknown> {
-  return z
-    .unknown()
-    .refine(() => false, { error: 'Models are not supported yet.', params: { hint } })
-    .optional();
-}
-
 export const plannerSchema = z
   .strictObject({
-    model: noModel('Name a tool that writes plans, as in planner: { tool: my.planner }.'),
-    tool: text,
+    model: text.optional(),
+    tool: text.optional(),
     timeout: positiveDuration.default('5m'),
     max_tokens: count.default(50_000),
   })
-  .transform(({ tool, timeout, max_tokens }): PlannerConfig => ({
-    tool,
-    timeoutMs: parseDuration(timeout) ?? 0,
-    maxTokens: max_tokens,
-  }));
+  .transform(({ model, tool, timeout, max_tokens }, ctx): PlannerConfig => {
+    const bounds = { timeoutMs: parseDuration(timeout) ?? 0, maxTokens: max_tokens };
+    if (model !== undefined && tool === undefined) return { model, ...bounds };
+    if (tool !== undefined && model === undefined) return { tool, ...bounds };
+    const hint = 'Write planner: { model: default }, or planner: { tool: my.planner }.';
+    ctx.addIssue({ code: 'custom', message: 'A planner has either a "model" or a "tool".', params: { hint } });
+    return z.NEVER;
+  });
 
 const rule = ruleSchema.superRefine(({ when, feedback = '' }, ctx) => {
   checkReads(ruleNames, () => analyseExpression(String(when)).references, ['when'], ctx);
@@ -46,11 +43,12 @@ const rule = ruleSchema.superRefine(({ when, feedback = '' }, ctx) => {
 
 export const judgeSchema = z
   .strictObject({
-    model: noModel('Remove it, and judge with "rules".'),
+    model: text.optional(),
     rules: z.array(rule).default([]),
     min_confidence: z.number().min(0).max(1).default(0.7),
   })
-  .transform(({ rules, min_confidence }): JudgeConfig => ({
+  .transform(({ model, rules, min_confidence }): JudgeConfig => ({
+    model,
     rules: rulesOf({ rules }),
     minConfidence: min_confidence,
   }));

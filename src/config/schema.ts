@@ -5,6 +5,7 @@ import { durationSchema } from '../plan/index.js';
 import { githubSchema, httpSchema, secretsSchema } from './access.js';
 import { oneOrMore, text } from './fields.js';
 import { mcpSchema } from './mcp.js';
+import { modelsSchema } from './models.js';
 import { notifySchema } from './notify.js';
 import { judgeSchema, plannerSchema } from './planning.js';
 import { policySchema } from './policy.js';
@@ -34,6 +35,7 @@ export const configSchema = z.strictObject({
   tools: oneOrMore(text).default([]),
   plans: text.nullable().default(null),
   mcp: mcpSchema.prefault({}),
+  models: modelsSchema.prefault({}),
   policy: policySchema.prefault({}),
   planner: plannerSchema.nullable().default(null),
   judge: judgeSchema.prefault({}),
@@ -46,6 +48,3 @@ export const configSchema = z.strictObject({
 });
 
 export type ConfigInput = z.input<typeof configSchema>;
-
-/** Reserved names. An operator who wrote one must hear that nothing would read it. */
-export const unsupportedSections: readonly string[] = ['models'];

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Host } from '../config/hosts.js';
-import type { Effect, JsonObject } from '../protocol.js';
+import type { Effect, JsonObject, Usage } from '../protocol.js';
 
 /** A zod 4 schema, or a JSON Schema. */
 export type ToolSchema = z.core.$ZodType | Readonly<Record<string, unknown>>;
@@ -21,6 +21,8 @@ export interface ToolContext {
   /** The secrets that were filled into the arguments, and the hosts that the config lists for each. */
   secrets?: readonly { name: string; hosts: readonly Host[] }[];
   log: (message: string, fields?: Record<string, unknown>) => void;
+  /** Only `llm` and `code` steps have it. It counts tokens against the run's budget, whatever becomes of the attempt. */
+  spend?: (usage: Usage) => void;
   /** Names the call that reverses this one. The last one named counts. */
   undoWith: (tool: string, args: JsonObject) => void;
 }

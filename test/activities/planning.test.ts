@@ -7,7 +7,7 @@ import { siteWith } from './site.js';
 
 const inActivity = (...call) => new MockActivityEnvironment().run(...call);
 const context = { reason: 'failure', goal: 'Ship', tools: [] };
-const config = { planner: { tool: 'plan' }, policy: { approve: '*', deny: 'banned' } };
+const config = { planner: { tool: 'plan' }, policy: { approve: '*', allow: ['plan', 'echo', 'banned'], deny: 'banned' } };
 const planning = (run, input = { type: 'object' }) =>
   siteWith(config, [
     { name: 'plan', input, run },
@@ -69,9 +69,9 @@ const ruled = (fields) => ({ judge: { rules: [{ when: true, action: 'fail', ...f
 test.each([
   [{ planner: { tool: 'eco' } }, /planner.tool unknown_tool[^]*"echo"/],
   [{ planner: { tool: 'echo' }, policy: { deny: 'echo' } }, /planner.tool denied/],
-  [{ planner: { model: 'default' } }, /planner.model schema +Models are not supported/],
+  [{ planner: { model: 'default' } }, /planner.model unknown_model/],
   [{ planner: { tool: 'echo', timeout: 0 } }, /planner.timeout/],
-  [{ judge: { model: 'default' } }, /judge.model schema +Models are not supported/],
+  [{ judge: { model: 'default' } }, /judge.model unknown_model/],
   [{ judge: { min_confidence: 2 } }, /at most 1/],
   [ruled({ when: 'steps.a.output' }), /"steps" cannot be read/],
   [ruled({ when: 'step.atempts > 1' }), /Did you mean "attempts"/],

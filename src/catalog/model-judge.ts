@@ -1,0 +1,25 @@
+import { defaultModel } from '../config/models.js';
+import { judgePrompt, judgmentSchema, readJudgment } from '../models/judge-prompt.js';
+import { quote } from '../plan/wording.js';
+import type { JudgeQuestion, JudgeReply, Judgment, Outcome } from '../protocol.js';
+import { askModel } from './ask-model.js';
+import type { Catalog } from './index.js';
+import type { AskRuntime } from './planning.js';
+
+export function escalation(reasoning: string, llmUsed: boolean): Judgment {
+  return { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: llmUsed };
+}
+
+function judgmentOf(outcome: Outcome): Judgment {
+  const unreadable = (why: string): Judgment => escalation(`The judge's reply cannot be read. ${why}`, true);
+  if (outcome.kind === 'returned')
+    return readJudgment(outcome.output) ?? unreadable(`It names no known action: ${quote(JSON.stringify(outcome.output))}`);
+  if (outcome.kind === 'unusable') return unreadable(outcome.error.message);
+  return escalation(`The judge gave no judgment: ${outcome.error.message}`, false);
+}
+
+export async function askJudgeModel(catalog: Catalog, question: JudgeQuestion, runtime: AskRuntime): Promise<JudgeReply> {
+  const args = { ...judgePrompt(question), model: catalog.config.judge.model ?? defaultModel, schema: judgmentSchema };
+  const { outcome, usage } = await askModel(catalog, args, runtime);
+  return { judgment: judgmentOf(outcome), usage };
+}
