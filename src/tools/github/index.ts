@@ -1,24 +1,15 @@
 import type { Config } from '../../config/index.js';
-import type { JsonObject } from '../../protocol.js';
+import { fields, name, text } from '../schemas.js';
 import type { Tool, ToolContext } from '../tool.js';
+import { undoToolOf } from '../undo.js';
 import type { Github } from './api.js';
 import type * as Operations from './operations.js';
-
-/** An object in which all that is not `optional` is required, and nothing else is allowed. */
-function object(properties: JsonObject, optional: string[] = []): JsonObject {
-  const required = Object.keys(properties).filter((name) => !optional.includes(name));
-  return { type: 'object', properties, required, additionalProperties: false };
-}
-
-function text(description: string): JsonObject {
-  return { type: 'string', minLength: 1, description };
-}
 
 const string = { type: 'string' };
 const integer = { type: 'integer' };
 // Dots alone would be a step upward in the URL.
-const repo = { ...text('The repository, as owner/name.'), pattern: '^[\\w-]+/(?!\\.+$)[\\w.-]+$' };
-const ref = { ...text('A commit, branch or tag.'), pattern: '[^.]' };
+const repo = { ...name('The repository, as owner/name.'), pattern: '^[\\w-]+/(?!\\.+$)[\\w.-]+$' };
+const ref = { ...name('A commit, branch or tag.'), pattern: '[^.]' };
 const prNumber = { type: 'integer', minimum: 1, description: 'The number of the pull request.' };
 const verdict = { enum: ['success', 'failure', 'pending'] };
 
@@ -37,12 +28,12 @@ export function githubTools(config: Config): Tool<never>[] {
       name: 'github.list_prs',
       description: 'List all the pull requests of a repository, newest first.',
       effect: 'read',
-      input: object(
-        { repo, state: { enum: ['open', 'closed', 'all'], default: 'open', description: 'Which ones to list.' } },
-        ['state'],
+      input: fields(
+        { repo },
+        { state: { enum: ['open', 'closed', 'all'], default: 'open', description: 'Which ones to list.' } },
       ),
-      output: object({
-        prs: { type: 'array', items: object({ number: integer, title: string, url: string, state: string }) },
+      output: fields({
+        prs: { type: 'array', items: fields({ number: integer, title: string, url: string, state: string }) },
       }),
       run: lazy((all) => all.listPrs),
     },
@@ -51,10 +42,10 @@ export function githubTools(config: Config): Tool<never>[] {
       description:
         'Get the check runs and statuses of a commit. The status is failure if any failed, pending if any is unfinished or there is none yet, and otherwise success. Wait for it with `until`.',
       effect: 'read',
-      input: object({ repo, ref }),
-      output: object({
+      input: fields({ repo, ref }),
+      output: fields({
         status: verdict,
-        checks: { type: 'array', items: object({ name: string, status: verdict, url: { type: ['string', 'null'] } }) },
+        checks: { type: 'array', items: fields({ name: string, status: verdict, url: { type: ['string', 'null'] } }) },
       }),
       run: lazy((all) => all.getChecks),
     },
@@ -62,17 +53,18 @@ export function githubTools(config: Config): Tool<never>[] {
       name: 'github.create_pr',
       description: 'Open a pull request from a branch that has been pushed. Its undo closes it.',
       effect: 'write',
-      input: object(
+      input: fields(
         {
           repo,
-          title: text('The title.'),
-          body: { ...string, description: 'The description, in Markdown.' },
-          head: text('The branch with the changes, or owner:branch for one in a fork.'),
-          base: text("The branch to merge into. The repository's default branch unless given."),
+          title: name('The title.'),
+          head: name('The branch with the changes, or owner:branch for one in a fork.'),
         },
-        ['body', 'base'],
+        {
+          body: text('The description, in Markdown.'),
+          base: name("The branch to merge into. The repository's default branch unless given."),
+        },
       ),
-      output: object({ number: integer, url: string }),
+      output: fields({ number: integer, url: string }),
       run: lazy((all) => all.createPr),
       reconcile: lazy((all) => all.reconcilePr),
     },
@@ -80,25 +72,25 @@ export function githubTools(config: Config): Tool<never>[] {
       name: 'github.comment_pr',
       description: 'Comment on a pull request. Its undo deletes the comment.',
       effect: 'write',
-      input: object({ repo, pr_number: prNumber, body: text('The comment, in Markdown.') }),
-      output: object({ id: integer, url: string }),
+      input: fields({ repo, pr_number: prNumber, body: name('The comment, in Markdown.') }),
+      output: fields({ id: integer, url: string }),
       run: lazy((all) => all.commentPr),
       reconcile: lazy((all) => all.reconcileComment),
     },
     {
-      name: 'github.close_pr',
+      name: undoToolOf('github.create_pr'),
       description: 'Close a pull request without merging it. It fails for one that has been merged.',
       effect: 'idempotent',
-      input: object({ repo, pr_number: prNumber }),
-      output: object({ number: integer, url: string }),
+      input: fields({ repo, pr_number: prNumber }),
+      output: fields({ number: integer, url: string }),
       run: lazy((all) => all.closePr),
     },
     {
-      name: 'github.delete_comment',
+      name: undoToolOf('github.comment_pr'),
       description: 'Delete a comment on a pull request, unless it is gone already.',
       effect: 'idempotent',
-      input: object({ repo, comment_id: { ...integer, minimum: 1, description: 'The id that comment_pr gave.' } }),
-      output: object({ id: integer }),
+      input: fields({ repo, comment_id: { ...integer, minimum: 1, description: 'The id that comment_pr gave.' } }),
+      output: fields({ id: integer }),
       run: lazy((all) => all.deleteComment),
     },
   ];

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { canonicalJson } from '../../protocol.js';
 import { type ToolContext, ToolError } from '../tool.js';
+import { undoToolOf } from '../undo.js';
 import type { Github } from './api.js';
 import { Refusal } from './errors.js';
 
@@ -66,7 +67,7 @@ function stamped(args: PrArgs | CommentArgs, ctx: ToolContext): string {
 }
 
 function opened(repo: string, { number, html_url }: z.output<typeof pull>, ctx: ToolContext): PrOutput {
-  ctx.undoWith('github.close_pr', { repo, pr_number: number });
+  ctx.undoWith(undoToolOf('github.create_pr'), { repo, pr_number: number });
   return { number, url: html_url };
 }
 
@@ -109,7 +110,7 @@ export async function closePr(github: Github, { repo, pr_number }: Omit<CommentA
 }
 
 function commented(repo: string, { id, html_url }: z.output<typeof comment>, ctx: ToolContext): CommentOutput {
-  ctx.undoWith('github.delete_comment', { repo, comment_id: id });
+  ctx.undoWith(undoToolOf('github.comment_pr'), { repo, comment_id: id });
   return { id, url: html_url };
 }
 

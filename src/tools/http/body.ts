@@ -21,14 +21,14 @@ function decompressorFor(encoding: string): Transform {
 
 /** Stops, and gives what it has, as soon as that is more than `most` bytes. */
 async function readBytes(body: Readable, encoding: string, most: number): Promise<Buffer> {
-  const source = encoding === '' || encoding === 'identity' ? body : decompressorFor(encoding);
+  const decompressor = encoding === '' || encoding === 'identity' ? null : decompressorFor(encoding);
   // A failure reaches the loop below, since the pipeline destroys the decompressor with it.
-  if ('write' in source) pipeline(body, source).catch(() => undefined);
+  if (decompressor) pipeline(body, decompressor).catch(() => undefined);
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     // A stream with no encoding set gives buffers.
-    for await (const chunk of source as AsyncIterable<Buffer>) {
+    for await (const chunk of (decompressor ?? body) as AsyncIterable<Buffer>) {
       chunks.push(chunk);
       size += chunk.length;
       if (size > most) break;

@@ -42,10 +42,12 @@ async function send(
   request: HttpRequest,
   okStatus: number[],
   config: HttpConfig,
-  { signal, secrets }: ToolContext,
+  ctx: ToolContext,
 ): Promise<Answer | HttpRequest> {
   const { method, url, headers, body } = request;
-  const lookup = admit(url, config, secrets);
+  const lookup = admit(url, config, ctx.secrets);
+  // Undici leaves its listener on the signal when a body goes unread, as a redirect's does.
+  const signal = AbortSignal.any([ctx.signal]);
   // The step's timeout is the only one on a slow answer.
   const client = new Client(url.origin, { connect: { lookup }, headersTimeout: 0, bodyTimeout: 0 });
   let connected = false;
@@ -90,7 +92,7 @@ function subject({ method, url }: HttpRequest): string {
 }
 
 function connectionError(request: HttpRequest, error: unknown, connected: boolean): ToolError {
-  const [first]: unknown[] = error instanceof AggregateError ? error.errors : [error];
+  const first: unknown = error instanceof AggregateError ? error.errors[0] : error;
   const reason = first instanceof Error ? first.message : String(first);
   if (error instanceof errors.InvalidArgumentError) {
     return new ToolError(`${subject(request)} cannot be sent: ${reason}.`, { type: 'invalid_args' });
