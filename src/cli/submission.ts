@@ -1,5 +1,5 @@
 import { loadConfig } from '../config/index.js';
-import { checkFormat, checkPlan, declaredInputs, type Document, readDocumentFile, withProse } from '../plan/index.js';
+import { checkPlan, declaredInputs, type Document, readDocumentFile, withProse } from '../plan/index.js';
 import type { CheckedPlan } from '../plan/compiled.js';
 import { nameHint, quote } from '../plan/wording.js';
 import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
@@ -69,7 +69,7 @@ export async function readCorrection(file: string, options: ProseOption): Promis
 /** The native form of a plan, after every check that needs no tools. */
 export async function readNativePlan(file: string, options: ProseOption): Promise<JsonObject> {
   const planner = (await loadConfig()).planner !== null;
-  return (await readCheckedPlan(file, options, (plan) => checkFormat(plan, { planner }))).source;
+  return (await readCheckedPlan(file, options, (plan) => checkPlan(plan, { planner }))).source;
 }
 
 /** Reads a plan that no worker will see, applies the flags to it, and checks it here. */

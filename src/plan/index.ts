@@ -1,6 +1,6 @@
 export type { ToolSignature } from './check/calls.js';
 export { type NamedPlans, unknownPlan } from './check/includes.js';
-export { type CheckContext, checkPlan as checkFormat } from './check/plan.js';
+export { type CheckContext, checkPlan } from './check/plan.js';
 export { declaredInputs } from './dialects/index.js';
 export { formatDiagnostic, makeDiagnostic, PlanError } from './diagnostic.js';
 export { planJsonSchema } from './editor-schema.js';
@@ -19,5 +19,4 @@ export {
 } from './read/document.js';
 export { type Plan, planSchema, type Step, stepSchema } from './schema.js';
 export { budgetSchema, durationSchema, ruleSchema } from './schema-fields.js';
-export { checkPlan } from './unbuilt.js';
 export { zodDiagnostics } from './zod-diagnostics.js';

@@ -1,13 +1,12 @@
 /** Makes a whole plan of an answer, and holds it to what the run has done. */
 import { type Basis, type Diagnostic, isJsonObject, type JsonObject, own } from '../protocol.js';
 import type { NamedPlans } from './check/includes.js';
-import type { CheckContext, CheckResult } from './check/plan.js';
+import { type CheckContext, checkPlan, type CheckResult } from './check/plan.js';
 import type { CheckedPlan, CompiledPlan } from './compiled.js';
 import { makeDiagnostic, PlanError } from './diagnostic.js';
 import { importPlan } from './dialects/index.js';
 import { parsePath, type Path } from './path.js';
 import { readDocument } from './read/document.js';
-import { checkPlan } from './unbuilt.js';
 import { describeValue, quote } from './wording.js';
 
 type Context = CheckContext & { plans: NamedPlans };

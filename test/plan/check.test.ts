@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { limits } from '../../src/limits.js';
 import { type CheckContext, checkPlan } from '../../src/plan/check/plan.js';
-import { checkPlan as checkRunnable, type ToolSignature } from '../../src/plan/index.js';
+import { type ToolSignature } from '../../src/plan/index.js';
 import type { JsonObject } from '../../src/protocol.js';
 
 const closed = (properties: JsonObject) => ({
@@ -163,9 +163,4 @@ it('gives a plan or diagnostics, whatever the fields hold', () => {
     expect(checked === null).toBe(diagnostics.length > 0);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
-});
-
-it('refuses a field that the engine does not run', () => {
-  const { diagnostics, checked } = checkRunnable({ steps: [{ id: 'a', llm: { prompt: 'p' } }] }, {});
-  expect([checked, diagnostics]).toMatchObject([null, [{ code: 'schema', path: 'steps[0].llm' }]]);
 });

@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { expand, expandText, holds } from '../../../src/expression/index.js';
-import { checkFormat, readDocument, withDefaultId, withProse } from '../../../src/plan/index.js';
+import { checkPlan, readDocument, withDefaultId, withProse } from '../../../src/plan/index.js';
 
 const tool = (name, inputSchema = { type: 'object' }) => [name, { name, effect: 'read', inputSchema, literal: [] }];
 const strict = { type: 'object', properties: { count: { type: 'integer' } }, additionalProperties: false };
 const tools = new Map([tool('t.echo'), tool('t.strict', strict)]);
 const faults = (plan, context = {}) =>
-  checkFormat(plan, { tools, ...context }).diagnostics.map(({ code, path }) => `${code} ${path}`);
+  checkPlan(plan, { tools, ...context }).diagnostics.map(({ code, path }) => `${code} ${path}`);
 function native(plan, context = {}) {
-  const { diagnostics, checked } = checkFormat(plan, context);
+  const { diagnostics, checked } = checkPlan(plan, context);
   expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
   return checked.source;
 }
@@ -33,7 +33,7 @@ describe('recognising', () => {
   });
 
   test('a Hive graph is refused by name', () => {
-    const { diagnostics } = checkFormat({ agent: {}, graph: { nodes: [], edges: [] } }, {});
+    const { diagnostics } = checkPlan({ agent: {}, graph: { nodes: [], edges: [] } }, {});
     expect(diagnostics.map(({ message }) => message)).toEqual([expect.stringContaining('nodes and edges')]);
   });
 });
@@ -274,7 +274,7 @@ describe('sentences', () => {
     ['# Goal\n1. One\n2. [x] Two\n', 'list.md', ['saved_state', 'sentences[1]', 3]],
   ])('a diagnostic of %j has its line', (text, file, expected) => {
     const { value, locate } = withDefaultId(readDocument(text, file), 'list');
-    expect(locate(checkFormat(value, {}).diagnostics).map(({ code, path, line }) => [code, path, line])).toEqual([
+    expect(locate(checkPlan(value, {}).diagnostics).map(({ code, path, line }) => [code, path, line])).toEqual([
       expected,
     ]);
   });

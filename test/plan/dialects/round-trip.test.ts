@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { yamlText } from '../../../src/cli/views/yaml.js';
 import { expand } from '../../../src/expression/index.js';
-import { checkFormat, readDocument } from '../../../src/plan/index.js';
+import { checkPlan, readDocument } from '../../../src/plan/index.js';
 
 const settings = { seed: 7, numRuns: 200 };
 const awkward = [
@@ -101,7 +101,7 @@ const plans = fc
   .map(([all, format, prose]) => ({ ...format(all), prose }));
 
 function converted(plan) {
-  const { diagnostics, checked } = checkFormat(plan, {});
+  const { diagnostics, checked } = checkPlan(plan, {});
   expect(diagnostics).toEqual([]);
   return checked.source;
 }
@@ -139,7 +139,7 @@ test('a plan with any one value replaced gives a result or diagnostics', () => {
       const all = places(copy);
       const [holder, key] = all[pick % all.length];
       holder[key] = value;
-      const { diagnostics, checked } = checkFormat(copy, {});
+      const { diagnostics, checked } = checkPlan(copy, {});
       expect(checked === null).toBe(diagnostics.some(({ severity }) => severity === 'error'));
     }),
     { ...settings, numRuns: 600 },
