@@ -7,7 +7,10 @@ import { siteWith } from './site.js';
 
 const inActivity = (...call) => new MockActivityEnvironment().run(...call);
 const context = { reason: 'failure', goal: 'Ship', tools: [] };
-const config = { planner: { tool: 'plan' }, policy: { approve: '*', allow: ['plan', 'echo', 'banned'], deny: 'banned' } };
+const config = {
+  planner: { tool: 'plan' },
+  policy: { approve: '*', allow: ['plan', 'echo', 'banned'], deny: 'banned' },
+};
 const planning = (run, input = { type: 'object' }) =>
   siteWith(config, [
     { name: 'plan', input, run },

@@ -50,7 +50,10 @@ async function survey({ workspace, signal }: Site, top: string): Promise<Snapsho
       found.push({ kind: 'link', path: at, to: await fs.readlink(entry) });
     } else if (stats.isDirectory()) {
       found.push({ kind: 'folder', path: at, mode, uid, gid });
-      for (const name of await fs.readdir(entry)) entries.push(path.join(entry, name));
+      const names = await fs.readdir(entry);
+      // A folder that cannot be emptied would stop a deletion half-way.
+      if (names.length > 0) await fs.access(entry, fs.constants.W_OK);
+      for (const name of names) entries.push(path.join(entry, name));
     } else {
       requireFile(stats, 'change', at);
       found.push({ kind: 'file', path: at, hash: '', mode, uid, gid });

@@ -36,7 +36,13 @@ export function shellTools(config: Config): Tool[] {
     name: 'shell.execute_command',
     description:
       'Run a command and wait for it. Give either "command" or "argv". An exit code other than 0 fails the step. There is no undo.',
-    input: { ...input, oneOf: [{ required: ['command'] }, { required: ['argv'] }] },
+    // `oneOf` would say the same, but its diagnostic names no argument.
+    input: {
+      ...input,
+      if: { required: ['argv'] },
+      then: { properties: { command: false } },
+      else: { required: ['command'] },
+    },
     output: fields({
       stdout: text('Its standard output, with any final newline.'),
       stderr: text('Its standard error.'),
