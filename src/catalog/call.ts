@@ -59,7 +59,7 @@ export async function callMetered(
 }
 
 async function outcomeOf(catalog: Catalog, call: ToolCall, runtime: Runtime, mask: Mask): Promise<Outcome> {
-  const tool = catalog.tools.get(call.tool) ?? catalog.undoTools.get(call.tool);
+  const tool = catalog.actions.get(call.tool) ?? catalog.tools.get(call.tool) ?? catalog.undoTools.get(call.tool);
   if (tool === undefined) return missingTool(call.tool, catalog);
   if (catalog.denies(call.tool)) {
     const message = `The policy forbids ${JSON.stringify(call.tool)}. See "policy" in the worker's config.`;

@@ -1,17 +1,16 @@
 /** A provider's failure as a step error, whose type decides whether it is tried again. */
 import { APICallError } from 'ai';
 import type { ModelConfig } from '../config/models.js';
-import { shorten } from '../expression/error.js';
-import { limits } from '../limits.js';
 import { retryAfterMs } from '../tools/http/retry-after.js';
 import { ToolError } from '../tools/tool.js';
+import { excerpt } from './reply.js';
 
 const tooLong = /too long|too many tokens|context[ _](length|window|size)/i;
 
 /** The SDK gives only the status text for a body that is not in the provider's own format. */
 function reasonOf({ message, data, responseBody }: APICallError): string {
   const body = data === undefined ? responseBody?.trim() : undefined;
-  return shorten(body || message, limits.models.reasonCharacters);
+  return excerpt(body || message);
 }
 
 function verdict(status: number, reason: string, { name, apiKeyEnv }: ModelConfig): { type: string; advice?: string } {

@@ -1,17 +1,11 @@
 /** One request to a provider. Import it only on first use: the AI SDK is slow to load. */
-import { type FinishReason, generateText, Output } from 'ai';
+import { generateText, Output } from 'ai';
 import type { ModelConfig } from '../config/models.js';
-import type { JsonObject, Usage } from '../protocol.js';
+import type { JsonObject } from '../protocol.js';
 import { ToolError } from '../tools/tool.js';
 import { providerError } from './errors.js';
 import { languageModel } from './providers.js';
-
-export interface Reply {
-  text: string;
-  finishReason: FinishReason;
-  usage: Usage;
-  warnings: unknown[];
-}
+import type { Reply } from './reply.js';
 
 // The SDK would print them on standard output, which belongs to `--json` and to MCP.
 globalThis.AI_SDK_LOG_WARNINGS ??= false;

@@ -1,19 +1,31 @@
 /** Reads a model's reply. Whatever is not a whole answer throws UnusableOutput. */
-import { shorten } from '../expression/error.js';
+import type { FinishReason } from 'ai';
 import { limits } from '../limits.js';
 import { schemaProblems } from '../plan/index.js';
 import { json } from '../plan/read/json.js';
 import { ReadFault } from '../plan/read/syntax.js';
-import type { Json, JsonObject } from '../protocol.js';
+import type { Json, JsonObject, Usage } from '../protocol.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
-import type { Reply } from './generate.js';
+
+export interface Reply {
+  text: string;
+  finishReason: FinishReason;
+  usage: Usage;
+  warnings: unknown[];
+}
+
+/** The start of a provider's words, for a message. The mask finds a key that is cut at "…". */
+export function excerpt(text: string): string {
+  const most = limits.models.reasonCharacters;
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
 
 function faultOf({ text, finishReason }: Reply): string | null {
   switch (finishReason) {
     case 'length':
       return 'The reply was cut off at the limit on its length. It must be shorter.';
     case 'content-filter':
-      return `The model refused to answer. ${shorten(text, limits.models.reasonCharacters)}`.trim();
+      return `The model refused to answer. ${excerpt(text)}`.trim();
     case 'tool-calls':
       return 'The reply calls a tool, and there is none. It must be the answer itself.';
     case 'error':
