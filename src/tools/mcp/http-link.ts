@@ -45,7 +45,7 @@ export class HttpLink extends StreamableHTTPClientTransport implements Link {
     super(new URL(url), {
       requestInit: { headers: fillIn(headers) },
       // undici has its own copy of the standard types.
-      fetch: (target, init) => fetch(target, { ...(init as RequestInit), dispatcher }) as Promise<Response>,
+      fetch: (target, init) => fetch(target, { ...(init as RequestInit), dispatcher }),
     });
     this.agent = dispatcher;
   }
