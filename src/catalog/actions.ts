@@ -1,9 +1,22 @@
-import type { Config } from '../config/index.js';
+import { type Config, ConfigError } from '../config/index.js';
 import { llmAction } from '../models/llm.js';
+import { makeDiagnostic } from '../plan/index.js';
 import { codeAction } from '../sandbox/index.js';
 import { type CatalogTool, checkTools } from './catalog-tool.js';
 
 /** What runs `llm` and `code` steps. They are called like tools, but are not listed, and `tool:` cannot name them. */
-export function buildActions(config: Config): Map<string, CatalogTool> {
-  return checkTools([{ file: null, tools: [llmAction(config.models), codeAction] }]);
+export function buildActions(config: Config, tools: ReadonlyMap<string, CatalogTool>): Map<string, CatalogTool> {
+  const actions = checkTools([{ file: null, tools: [llmAction(config.models), codeAction] }]);
+  const clashes = [...actions.keys()]
+    .filter((name) => tools.has(name))
+    .map((name) =>
+      makeDiagnostic(
+        'duplicate_id',
+        ['tools'],
+        `A tool cannot be named "${name}", which is a kind of step.`,
+        `Rename it, as in "my.${name}".`,
+      ),
+    );
+  if (clashes.length > 0) throw new ConfigError(clashes);
+  return actions;
 }

@@ -74,7 +74,8 @@ async function outcomeOf(catalog: Catalog, call: ToolCall, runtime: Runtime, mas
     feedback,
     workspace: catalog.config.workspace,
     secrets: filled.used,
-    spend: runtime.spend, log: mask.log(runtime.log),
+    spend: runtime.spend,
+    log: mask.log(runtime.log),
   };
   return supervise(
     (signal) => makeAttempt(tool, { ...call, args: filled.args }, { ...context, signal }, mask),

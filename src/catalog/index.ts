@@ -51,6 +51,7 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
   }
   const tools = checkTools([...sources, { file: null, tools: extraTools }], problems);
   const undoTools = addBuiltInTools(config, tools);
+  const actions = buildActions(config, tools);
   const models = config.models.map(({ name }) => name);
   const denies = (tool: string): boolean => isDenied(config.policy, (undoTools.has(tool) && undoneBy(tool)) || tool);
   const mcp = await startMcpServers(config, tools);
@@ -58,7 +59,8 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
     tools,
     denies,
     unavailable: mcp.unavailable,
-    models, secrets: secretRules(config),
+    models,
+    secrets: secretRules(config),
     plans: planFolder(config.plans),
     planner: config.planner !== null,
   };
@@ -71,13 +73,20 @@ export async function buildCatalog(config: Config, extraTools: readonly Tool[] =
     config,
     tools,
     undoTools,
-    actions: buildActions(config),
+    actions,
     checkContext,
     denies,
     facts: (tool) => factsOf(config.policy, tool, tools.get(tool) ?? undoTools.get(tool)),
     ceilings: config.policy.ceilings,
-    planner: planner && ((context, runtime) => planner.model === undefined ? askPlannerTool(catalog, planner.tool, context, runtime) : askPlannerModel(catalog, planner.model, context, runtime)),
-    judge: models.includes(config.judge.model ?? defaultModel) ? (question, runtime) => askJudgeModel(catalog, question, runtime) : null,
+    planner:
+      planner &&
+      ((context, runtime) =>
+        planner.model === undefined
+          ? askPlannerTool(catalog, planner.tool, context, runtime)
+          : askPlannerModel(catalog, planner.model, context, runtime)),
+    judge: models.includes(config.judge.model ?? defaultModel)
+      ? (question, runtime) => askJudgeModel(catalog, question, runtime)
+      : null,
     notifyOn: [...new Set(config.notify.flatMap(({ on }) => on))],
     close: mcp.close,
   };

@@ -13,12 +13,18 @@ export function escalation(reasoning: string, llmUsed: boolean): Judgment {
 function judgmentOf(outcome: Outcome): Judgment {
   const unreadable = (why: string): Judgment => escalation(`The judge's reply cannot be read. ${why}`, true);
   if (outcome.kind === 'returned')
-    return readJudgment(outcome.output) ?? unreadable(`It names no known action: ${quote(JSON.stringify(outcome.output))}`);
+    return (
+      readJudgment(outcome.output) ?? unreadable(`It names no known action: ${quote(JSON.stringify(outcome.output))}`)
+    );
   if (outcome.kind === 'unusable') return unreadable(outcome.error.message);
   return escalation(`The judge gave no judgment: ${outcome.error.message}`, false);
 }
 
-export async function askJudgeModel(catalog: Catalog, question: JudgeQuestion, runtime: AskRuntime): Promise<JudgeReply> {
+export async function askJudgeModel(
+  catalog: Catalog,
+  question: JudgeQuestion,
+  runtime: AskRuntime,
+): Promise<JudgeReply> {
   const args = { ...judgePrompt(question), model: catalog.config.judge.model ?? defaultModel, schema: judgmentSchema };
   const { outcome, usage } = await askModel(catalog, args, runtime);
   return { judgment: judgmentOf(outcome), usage };

@@ -21,7 +21,9 @@ export interface LastReply {
 const { toolCharacters, resultCharacters, planCharacters, detailCharacters } = limits.models;
 
 function withoutDialect(schema: Json | undefined): Json | undefined {
-  return isJsonObject(schema) ? Object.fromEntries(Object.entries(schema).filter(([key]) => key !== '$schema')) : schema;
+  return isJsonObject(schema)
+    ? Object.fromEntries(Object.entries(schema).filter(([key]) => key !== '$schema'))
+    : schema;
 }
 
 /** Every tool is listed. Where they are many, each is told in less detail. */
@@ -46,7 +48,10 @@ function history(context: FeedbackContext): string {
   const older = context.completed_steps.length - completed.length;
   return fillPrompt('planner-history', {
     plan: cutToFit(JSON.stringify(context.plan), planCharacters),
-    completed: paragraphs(older > 0 && `${older} earlier steps are left out.`, asDataLines(completed, resultCharacters)),
+    completed: paragraphs(
+      older > 0 && `${older} earlier steps are left out.`,
+      asDataLines(completed, resultCharacters),
+    ),
     failed: asDataLines(context.failed_steps.slice(0, limits.models.stepsInPrompt), detailCharacters),
     rejected: asData(context.rejected_steps, detailCharacters),
     feedback: asData(context.feedback, detailCharacters),
