@@ -1,0 +1,104 @@
+// A loopback stand-in for model providers: Anthropic's Messages API, and the Chat Completions API of OpenAI and others.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { afterAll, beforeAll, beforeEach, vi } from 'vitest';
+
+export const apiKey = 'sk-stand-in-0123456789';
+const anthropicErrors = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+const formats = {
+  '/v1/messages': {
+    keyOf: (headers) => headers['x-api-key'],
+    error: (status, message) => ({ type: 'error', error: { type: anthropicErrors[status] ?? 'api_error', message } }),
+    reply: (model, { text, end }) => ({
+      id: 'msg_1',
+      type: 'message',
+      role: 'assistant',
+      model,
+      content: text ? [{ type: 'text', text }] : [],
+      stop_reason: { cut: 'max_tokens', refused: 'refusal' }[end] ?? 'end_turn',
+      stop_sequence: null,
+      usage: { input_tokens: 100, output_tokens: 20 },
+    }),
+  },
+  '/v1/chat/completions': {
+    keyOf: (headers) => headers.authorization?.replace('Bearer ', ''),
+    error: (status, message) => ({
+      error: { message, type: status >= 500 ? 'server_error' : 'invalid_request_error', param: null, code: null },
+    }),
+    reply: (model, { text, end }) => ({
+      id: 'chatcmpl-1',
+      object: 'chat.completion',
+      created: 1,
+      model,
+      choices: [
+        {
+          index: 0,
+          message: { role: 'assistant', ...(end === 'refused' ? { content: null, refusal: text } : { content: text }) },
+          finish_reason: end === 'cut' ? 'length' : 'stop',
+        },
+      ],
+      usage: { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 },
+    }),
+  },
+};
+
+function textOf({ system = [], messages }) {
+  const blocks = [system, ...messages.map(({ content }) => content)].flat();
+  return blocks.map((block) => block.text ?? block).join('\n\n');
+}
+
+export const judgment = (action, confidence = 0.9, feedback = '') =>
+  JSON.stringify({ reasoning: 'Because.', action, confidence, feedback });
+
+/**
+ * `script(...)` sets the replies, whose last one repeats. A reply is text, `{text, end: 'cut' | 'refused'}`,
+ * `{status, message | raw, headers}`, `'drop'`, `'hang'`, or a function from the request to one of those.
+ */
+export function useModels() {
+  let replies = [];
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const format = formats[request.url];
+    const body = JSON.parse(await readText(request));
+    const seen = { body, text: textOf(body), key: format.keyOf(request.headers), closed: once(response, 'close') };
+    const next = replies[Math.min(requests.push(seen), replies.length) - 1];
+    const given = typeof next === 'function' ? await next(seen) : next;
+    if (given === 'hang') return;
+    if (given === 'drop') return request.socket.destroy();
+    const reply = typeof given === 'string' ? { text: given } : given;
+    const answer = reply.status ? format.error(reply.status, reply.message) : format.reply(body.model, reply);
+    response.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
+    response.end(reply.raw ?? JSON.stringify(answer));
+  });
+  beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
+  beforeEach(() => void vi.stubEnv('STAND_IN_KEY', apiKey));
+  afterAll(() => {
+    vi.unstubAllEnvs();
+    server.close().closeAllConnections();
+  });
+  return {
+    requests,
+    script(...given) {
+      replies = given;
+      requests.length = 0;
+    },
+    /** An entry for the config's `models`. Each reply costs 120 tokens and $0.002. */
+    entry: (provider = 'openai-compatible', fields = {}) => ({
+      provider,
+      model: 'm',
+      base_url: `http://127.0.0.1:${server.address().port}/v1`,
+      api_key_env: 'STAND_IN_KEY',
+      price: { input: 10, output: 50 },
+      ...fields,
+    }),
+  };
+}
