@@ -15,6 +15,8 @@ import { explainCommand } from './commands/explain.js';
 import { inboxCommand } from './commands/inbox.js';
 import { initCommand } from './commands/init.js';
 import { listCommand } from './commands/list.js';
+import { mcpCommand } from './commands/mcp.js';
+import { planCommand } from './commands/plan.js';
 import { resumeCommand } from './commands/resume.js';
 import { runCommand } from './commands/run.js';
 import { schemaCommand } from './commands/schema.js';
@@ -30,7 +32,7 @@ import { answer, setJsonMode } from './terminal/output.js';
 
 /** Every command is loaded at each start, so its file imports anything heavy inside its action. */
 const groups: Record<string, Command[]> = {
-  'Plans:': [initCommand, validateCommand, explainCommand, convertCommand, schemaCommand, toolsCommand],
+  'Plans:': [initCommand, planCommand, validateCommand, explainCommand, convertCommand, schemaCommand, toolsCommand],
   'Runs:': [runCommand, resumeCommand, waitCommand, statusCommand, listCommand, eventsCommand],
   'Decisions:': [
     inboxCommand,
@@ -42,7 +44,7 @@ const groups: Record<string, Command[]> = {
     pauseCommand,
     unpauseCommand,
   ],
-  'Processes:': [upCommand, downCommand, workerCommand],
+  'Processes:': [upCommand, downCommand, workerCommand, mcpCommand],
 };
 
 // The manifest is our own, and always has a version.

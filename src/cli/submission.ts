@@ -4,6 +4,7 @@ import type { CheckedPlan } from '../plan/compiled.js';
 import { nameHint, quote } from '../plan/wording.js';
 import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
 import { ArgumentError, DocumentError } from './failure.js';
+import { noPlanner, planForGoal, refuseEmptyGoal } from './goal.js';
 import { parseInputs } from './inputs.js';
 import type { ProseOption } from './options.js';
 import { readPlanArgument } from './plan-argument.js';
@@ -19,7 +20,7 @@ export interface PlanOptions extends ProseOption {
 }
 
 /** A plan and its inputs, as they go to the worker. */
-interface Submission {
+export interface Submission {
   plan: JsonObject | string;
   inputs: JsonObject;
   /** Places the worker's diagnostics in the plan's file. */
@@ -41,6 +42,16 @@ export async function readSubmission(file: string, options: PlanOptions): Promis
   if (hasErrors(diagnostics)) throw refusal(diagnostics);
   warn(diagnosticLines([...document.diagnostics, ...document.locate(diagnostics)], document));
   return { plan, inputs, refusal };
+}
+
+export async function goalSubmission(goal: string, options: PlanOptions): Promise<Submission> {
+  refuseEmptyGoal(goal);
+  const config = await loadConfig();
+  // A cluster's worker may have a planner that this config does not name.
+  if (config.planner === null && config.temporal.address === null) throw noPlanner(config);
+  const inputs = await readInputs(options, {});
+  const plan = withOverrides(planForGoal(goal, Object.keys(inputs)), options);
+  return { plan, inputs, refusal: (diagnostics) => new DocumentError('invalid_plan', diagnostics) };
 }
 
 function refuseSharedInput(file: string, options: PlanOptions): void {

@@ -1,10 +1,23 @@
 /** JavaScript, by QuickJS. The process ends with the program, so no handle needs to be released. */
-import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core';
-import variant from '@jitl/quickjs-wasmfile-release-sync';
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSHandle,
+  type QuickJSSyncVariant,
+} from 'quickjs-emscripten-core';
+import build from '@jitl/quickjs-wasmfile-release-sync';
 import { limits } from '../limits.js';
 import type { JsonObject } from '../protocol.js';
 import { guestSource } from './javascript-guest.js';
 import { type Ending, type Interpreter, notJson, outOfMemory, raised } from './job.js';
+
+/** Node has this global, but only the DOM's types declare it. */
+declare const WebAssembly: {
+  Memory: new (pages: { initial: number; maximum: number }) => { grow(pages: number): number };
+};
+
+// The package's types describe its CommonJS build, where the default export lies one level deeper.
+const variant = build as unknown as QuickJSSyncVariant;
 
 const pageBytes = 65_536;
 /** The size that this build of QuickJS starts with. */

@@ -30,7 +30,7 @@ describe('usage', () => {
   test.each([
     [[], /Name a command/],
     [['rnu'], /Did you mean run/],
-    [['run'], /missing required argument 'plan'/],
+    [['run'], /Name a plan, or give --goal/],
     [['run', good, '--concurrency', '0'], /whole number/],
     [['run', good, '--order', 'sideways'], /listed, graph/],
     [['run', good, '--detach', '--yes'], /cannot be used with/],

@@ -80,6 +80,7 @@ describe('failures', () => {
     [js, 'result = () => 1', 'invalid_output', /it is a function/],
     [js, 'result = {}; result.a = result', 'invalid_output', /circular/],
     [py, 'result = "a" * 17 * 2**20', 'limit', /16 MiB/],
+    [py, 'result = ["a" * 10**7] * 100', 'limit', /256 MiB/],
     [py, 'result = len("a" * 10**10)', 'limit', /256 MiB/],
     [py, 'all = []\nwhile True:\n    all.append([0] * 100000)', 'limit', /256 MiB/],
     [js, 'const all = []; for (;;) all.push(new Uint8Array(1e7).fill(1));', 'limit', /256 MiB/],

@@ -1,6 +1,8 @@
+import { Option } from 'commander';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import type { ExitCode } from '../exit.js';
+import { ArgumentError } from '../failure.js';
 import {
   choiceOption,
   collect,
@@ -11,11 +13,12 @@ import {
   yesOption,
 } from '../options.js';
 import { interruptSignal } from '../signals.js';
-import type { PlanOptions } from '../submission.js';
+import type { PlanOptions, Submission } from '../submission.js';
 import { isJsonMode, print } from '../terminal/output.js';
 import { safe } from '../terminal/text.js';
 
 interface RunOptions extends PlanOptions {
+  goal?: string;
   id?: string;
   detach?: boolean;
   yes?: boolean;
@@ -24,8 +27,15 @@ interface RunOptions extends PlanOptions {
 export const runCommand = defineCommand('run', 'Start a run of a plan and follow it', [
   'dplan run release.yaml --input version=1.2.0',
   'dplan run release.yaml --id release-1.2.0 --detach',
+  'dplan run --goal "Summarise the commits since the last tag"',
 ])
-  .argument('<plan>', planArgumentHelp)
+  .argument('[plan]', planArgumentHelp)
+  .addOption(
+    new Option('--goal <text>', 'have the planner write the plan, and ask before running it').conflicts([
+      'order',
+      'prose',
+    ]),
+  )
   .option('--input <name=value>', "an input; text, unless the plan's default has another type (repeatable)", collect)
   .option('--inputs <file>', 'a JSON or YAML file of inputs; --input beats it')
   .option('--id <id>', "the run's id; attaches to that run if it has the same plan and inputs")
@@ -39,9 +49,17 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
   .addOption(proseOption())
   .action(action(startRun));
 
-async function startRun(file: string, options: RunOptions): Promise<ExitCode> {
-  const { readSubmission } = await import('../submission.js');
-  const { plan, inputs, refusal } = await readSubmission(file, options);
+async function submissionOf(file: string | undefined, { goal, ...options }: RunOptions): Promise<Submission> {
+  const { goalSubmission, readSubmission } = await import('../submission.js');
+  if (file !== undefined && goal !== undefined)
+    throw new ArgumentError('Give a plan or --goal, not both. A goal of several words needs quotes.');
+  if (file !== undefined) return readSubmission(file, options);
+  if (goal !== undefined) return goalSubmission(goal, options);
+  throw new ArgumentError('Name a plan, or give --goal TEXT.\nSee `dplan run --help`.');
+}
+
+async function startRun(file: string | undefined, options: RunOptions): Promise<ExitCode> {
+  const { plan, inputs, refusal } = await submissionOf(file, options);
   const [{ PlanError }, { attend, leave }] = await Promise.all([import('../../plan/index.js'), import('../attend.js')]);
   return withClient(
     async (client) => {

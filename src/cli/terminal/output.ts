@@ -10,6 +10,12 @@ export function setJsonMode(on: boolean): void {
   process.stdout.write = on ? writeErr : writeOut;
 }
 
+/** Keeps what tool modules print out of an answer that is meant to be saved. */
+export async function divertOutput<T>(work: () => Promise<T>): Promise<T> {
+  process.stdout.write = writeErr;
+  return work().finally(() => setJsonMode(jsonMode));
+}
+
 export function isJsonMode(): boolean {
   return jsonMode;
 }

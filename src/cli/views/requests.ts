@@ -41,13 +41,28 @@ export function requestDetails(request: Request, whole?: string): string[] {
     ...field('Description', request.description, whole),
     ...field('Tool', request.tool),
     ...entries('Arguments', request.args, whole),
-    ...entries('Action', withoutNulls(request.action), whole),
+    ...actionLines(withoutNulls(request.action), whole),
     ...(kind === 'replan' && whole ? failures(context, whole) : entries('Context', withoutNulls(context), whole)),
     ...field('Expires', expires_at && `${expires_at} (in ${duration(Date.parse(expires_at) - Date.now())})`),
     ...(kind === 'approval' && reason === 'policy'
       ? ['The policy demands this approval, so --yes does not give it.']
       : []),
     ...(isInDoubt(request) ? ['The call may have taken effect. Find out before you retry it.'] : []),
+  ];
+}
+
+/** Each step of a sub-plan is cut by itself, with its arguments last, so that none hides what another calls. */
+function actionLines(action: JsonObject, whole: string | undefined): string[] {
+  const { plan, ...rest } = action;
+  if (!isJsonObject(plan) || !Array.isArray(plan.steps)) return entries('Action', action, whole);
+  const steps = plan.steps.filter(isJsonObject).map(({ id, tool = null, args = null, ...fields }, index) => {
+    const title = `${index + 1}. ${typeof id === 'string' ? id : 'step'}`;
+    return [title, withoutNulls({ tool, ...fields, args })] as const;
+  });
+  return [
+    ...entries('Steps', Object.fromEntries(steps), whole),
+    ...field('Output', plan.output, whole),
+    ...entries('Action', rest, whole),
   ];
 }
 
