@@ -63,9 +63,12 @@ function leaveOut(merge: Merge, step: Step, needed: boolean): Entry | undefined 
   if (merge.samePlan || (needed && record.status === 'completed')) return carry(merge, step, spec);
   if (record.status === 'rejected' && !merge.redo.has(step)) return kept;
   merge.dropped.push(step.id);
-  const leftTraces =
-    record.status === 'failed' || someIn(step, ({ record }) => Boolean(record.attempts ?? record.former));
-  return leftTraces ? { spec, record: supersededRecord(record, merge.now) } : undefined;
+  return someIn(step, leftTraces) ? { spec, record: supersededRecord(record, merge.now) } : undefined;
+}
+
+/** A step that has only polled has made calls, though its `attempts` is 0. */
+function leftTraces({ record: { status, attempts, former } }: Step): boolean {
+  return ['completed', 'failed', 'rejected'].includes(status) || attempts !== undefined || former !== undefined;
 }
 
 /** What becomes of a step that the revision lists again. */

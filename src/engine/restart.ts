@@ -7,7 +7,7 @@ import type { StepRecord } from './state.js';
 export function freshRecord(merge: { revision: number; redo: ReadonlySet<Step> }, step: Step): StepRecord {
   const { spec, record } = step;
   const fresh: StepRecord = { status: 'pending', generation: record.generation, former: record.former };
-  if (record.args && (record.attempts ?? record.doubt))
+  if (record.args && (record.attempts !== undefined || (record.doubt && !record.former)))
     fresh.former = { action: spec.action, args: record.plannedArgs ?? record.args };
   if (record.doubt) Object.assign(fresh, { doubt: true, error: record.error });
   if (merge.redo.has(step) || isUndone(record)) return { ...fresh, generation: merge.revision };

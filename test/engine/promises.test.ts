@@ -7,3 +7,10 @@ test('a loop that is left out while its instance is escalated shows the error', 
   const run = start({ on_failure: 'escalate', steps: [read('a', {}, { for_each: [1] })] }).throws('a[0]');
   expect(run.revise({ steps: [] }).step('a')).toMatchObject({ status: 'failed', error: { type: 'tool_error' } });
 });
+
+test('a step that has polled, and a wait that has finished, stay in the report when they are left out', () => {
+  const polls = read('a', {}, { until: { when: 'output', every: '1h' } });
+  const waits = { id: 'b', wait: expr('item'), for_each: ['1s', '1h'] };
+  const run = start({ order: 'graph', steps: [polls, waits] }).returns('a', false);
+  expect(run.pass(1000).revise({ steps: [] }).statuses).toMatchObject({ a: 'cancelled', 'b[0]': 'completed' });
+});
