@@ -76,7 +76,7 @@ function carry(merge: Merge, step: Step, spec: CompiledStep): Entry {
   const { record } = step;
   const kept = { spec: step.spec, record };
   const changed = spec.digest !== step.spec.digest;
-  if (merge.redo.has(step)) return { spec, record: freshRecord(merge, step) };
+  if (merge.redo.has(step)) return { spec, record: startOver(merge, step) };
   if (isDone(step, merge.redo)) {
     // The finished instances of a loop stay as they ran, while the rest take the change.
     if (changed && step.index === undefined) merge.conflicts.push(`"${step.id}" has completed, and cannot be changed.`);
@@ -92,6 +92,13 @@ function carry(merge: Merge, step: Step, spec: CompiledStep): Entry {
   return { spec, record: isWaiting && !changed ? record : freshRecord(merge, step) };
 }
 
+/** A fresh record has no children, and so cannot remember the doubt of one. */
+function startOver(merge: Merge, step: Step): StepRecord {
+  if (step.inner?.steps.some((child) => someIn(child, ({ record }) => record.doubt === true)))
+    merge.conflicts.push(`"${step.id}" holds a write in doubt. Resume it as it is and answer for that write first.`);
+  return freshRecord(merge, step);
+}
+
 function holdsWork(merge: Merge, step: Step): boolean {
   return (
     step.record.fatal === true ||
@@ -101,6 +108,7 @@ function holdsWork(merge: Merge, step: Step): boolean {
         isDone(each, merge.redo) ||
         isBusy(each) ||
         each.record.status === 'rejected' ||
+        each.record.doubt === true ||
         each.record.tookEffect === true,
     )
   );

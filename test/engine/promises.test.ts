@@ -14,3 +14,9 @@ test('a step that has polled, and a wait that has finished, stay in the report w
   const run = start({ order: 'graph', steps: [polls, waits] }).returns('a', false);
   expect(run.pass(1000).revise({ steps: [] }).statuses).toMatchObject({ a: 'cancelled', 'b[0]': 'completed' });
 });
+
+test('a loop with a write in doubt cannot be redone until somebody has answered for it', () => {
+  const run = start({ steps: [write('a', {}, { for_each: [1] })] }).resume(undefined, { from: 'a' });
+  expect(run.refusal).toMatchObject([{ message: expect.stringContaining('in doubt') }]);
+  expect(run.resume().requests).toMatchObject([{ step_id: 'a[0]', reason: 'in_doubt' }]);
+});
