@@ -18,8 +18,13 @@ import { resolveGoal } from './planner.js';
 
 export function beginStep(run: Run, step: Step): void {
   if (step.index === undefined && !isAdmitted(run, step)) return;
-  if (isLoop(step)) return openLoop(run, step);
   const { spec, record } = step;
+  if (isLoop(step) || spec.action.kind === 'plan' || spec.action.kind === 'task' || spec.action.kind === 'wait') {
+    // A revision has put this in the place of a write. It makes no call, so the answer alone ends the question.
+    if (hasOpenQuestion(record)) return askAgain(run, step);
+    record.doubt = record.unsettled = record.mayRepeat = undefined;
+  }
+  if (isLoop(step)) return openLoop(run, step);
   if ('goal' in spec.action && !record.plan) return planFirst(run, step, spec.action.goal);
   if (hasOpenQuestion(record) || run.doubted.length > 0) {
     const problem = resolveArgs(run, step);

@@ -19,6 +19,9 @@ function lineOf(step: Step): Step[] {
  * ending, a failure is recorded and triggers nothing.
  */
 export function failStep(run: Run, step: Step, error: StepError): void {
+  const { doubt, mayRepeat, error: earlier = error } = step.record;
+  if (doubt && !mayRepeat)
+    return escalate(run, step, 'in_doubt', { ...earlier, message: `${earlier.message} ${error.message}` });
   const line = lineOf(step);
   const onFailure = line.find(({ spec }) => spec.onFailure)?.spec.onFailure ?? run.state.plan.settings.onFailure;
   const excusedAt = line.findIndex(isExcused);

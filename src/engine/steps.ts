@@ -66,6 +66,7 @@ export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: S
 }
 
 export function skipStep(run: Run, step: Step, reason: string, blame?: Blame): void {
+  if (step.record.doubt) return endStep(run, step, 'failed', step.record.error);
   step.record.skipReason = reason;
   step.record.blame = blame;
   endStep(run, step, 'skipped');

@@ -20,3 +20,14 @@ test('a loop with a write in doubt cannot be redone until somebody has answered 
   expect(run.refusal).toMatchObject([{ message: expect.stringContaining('in doubt') }]);
   expect(run.resume().requests).toMatchObject([{ step_id: 'a[0]', reason: 'in_doubt' }]);
 });
+
+test('a write in doubt that a resume skips still fails the run', () => {
+  const run = start({ steps: [write('a')] }).resume({ steps: [write('a', {}, { when: 'False' })] });
+  expect(run.report).toMatchObject({ status: 'failed', steps: [{ status: 'failed', error: { type: 'in_doubt' } }] });
+});
+
+test.each([{ for_each: [1] }, { when: '1 / 0', optional: true }])('a write in doubt asks when given %j', (fields) => {
+  const run = start({ steps: [write('a')] }).resume({ steps: [write('a', {}, fields)] });
+  expect(run.requests).toMatchObject([{ step_id: 'a', reason: 'in_doubt' }]);
+  expect(run.calls).toHaveLength(1);
+});
