@@ -13,7 +13,7 @@ import { shorten } from './values.js';
 import { openLoop, openSubPlan } from './children.js';
 import { isLoop } from './tree.js';
 import type { Goal } from '../plan/compiled.js';
-import { askAgain, hasOpenQuestion, inheritDoubt } from './doubt.js';
+import { askAgain, hasOpenQuestion, inheritsDoubt } from './doubt.js';
 import { resolveGoal } from './planner.js';
 
 export function beginStep(run: Run, step: Step): void {
@@ -26,10 +26,9 @@ export function beginStep(run: Run, step: Step): void {
   }
   if (isLoop(step)) return openLoop(run, step);
   if ('goal' in spec.action && !record.plan) return planFirst(run, step, spec.action.goal);
-  if (hasOpenQuestion(record) || run.doubted.length > 0) {
-    const problem = resolveArgs(run, step);
-    if (!problem) inheritDoubt(run, step);
-    if (hasOpenQuestion(record)) return askAgain(run, step);
+  if (inheritsDoubt(run, step) || hasOpenQuestion(record)) {
+    resolveArgs(run, step);
+    return askAgain(run, step);
   }
   // With no gate to show them to, the arguments wait for a slot too, so that a long queue holds no values.
   if (record.approved || !mayBeGated(run, step)) return act(run, step);

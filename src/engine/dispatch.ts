@@ -2,6 +2,7 @@
 import { limits } from '../limits.js';
 import type { Call } from '../protocol.js';
 import { resolveArgs } from './arguments.js';
+import { askAgain, inheritsDoubt } from './doubt.js';
 import { cutShort, isHalted, mayFinish } from './ending.js';
 import { questionFor, judge } from './judge.js';
 import type { JobCommand } from './messages.js';
@@ -57,6 +58,8 @@ export function dispatch(run: Run, step: Step, room: Room): void {
   const following = record.stage === 'following';
   if (following && !mayFinish(run, step)) return cutShort(run, step);
   if (!following && batchSize(run, step) > 1) return dispatchBatch(run, step, room);
+  // The doubt may have arisen while this step waited for a decision or a slot.
+  if (!following && inheritsDoubt(run, step)) return askAgain(run, step);
   if (!take(run, step)) return;
   run.slots++;
   run.commands.push(following ? followUpCommand(run, step) : workCommand(run, step));

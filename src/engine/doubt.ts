@@ -1,9 +1,11 @@
 /** A write that may have happened is never made again on a guess: its tool is asked, and then a person. */
 import { canonicalJson, own, type StepError } from '../protocol.js';
+import { resolveArgs } from './arguments.js';
 import { escalate } from './failure.js';
 import type { Run, Step } from './run.js';
 import type { StepRecord } from './state.js';
 import { followUp, startStep, toolOf } from './steps.js';
+import { isLeftOut } from './tree.js';
 
 /** `mayBeAlive`: the call may still take effect, so finding that it has not yet proves nothing. */
 export function doubt(run: Run, step: Step, { message }: StepError, mayBeAlive: boolean): void {
@@ -11,6 +13,7 @@ export function doubt(run: Run, step: Step, { message }: StepError, mayBeAlive: 
   record.doubt = true;
   record.mayBeAlive = mayBeAlive;
   record.error = { type: 'in_doubt', message: `Nobody knows whether this write took effect. ${message}` };
+  if (isLeftOut(step)) run.doubted.push(step);
   inquire(run, step, true);
 }
 
@@ -48,15 +51,20 @@ export function askAgain(run: Run, step: Step): void {
 }
 
 /** A doubt follows its call, so that giving the step a new id does not get round it. */
-export function inheritDoubt(run: Run, step: Step): void {
-  const callOf = ({ spec, record }: Step): string =>
-    canonicalJson(
-      record.args ? [spec.action, record.plannedArgs ?? record.args] : [record.former?.action, record.former?.args],
-    );
-  const call = callOf(step);
-  const earlier = run.doubted.find((each) => each.record.doubt && callOf(each) === call);
-  if (!earlier) return;
-  earlier.record.doubt = undefined;
-  step.record.doubt = true;
-  step.record.error = earlier.record.error;
+export function inheritsDoubt(run: Run, step: Step): boolean {
+  const { record } = step;
+  if (run.doubted.length === 0 || record.attempts || record.mayRepeat || resolveArgs(run, step)) return false;
+  const call = canonicalJson(plannedCall(step));
+  const callInDoubt = (each: Step): string =>
+    canonicalJson(each.record.attempts ? plannedCall(each) : (each.record.former ?? plannedCall(each)));
+  const earlier = run.doubted.find((each) => each !== step && each.record.doubt && callInDoubt(each) === call);
+  if (!earlier) return false;
+  if (earlier.record.superseded) earlier.record.doubt = undefined;
+  record.doubt = true;
+  record.error = earlier.record.error;
+  return true;
+}
+
+function plannedCall({ spec, record }: Step): NonNullable<StepRecord['former']> {
+  return { action: spec.action, args: record.plannedArgs ?? record.args ?? {} };
 }

@@ -21,6 +21,8 @@ export interface Merge extends Pick<RevisionRecord, 'added' | 'changed' | 'dropp
   /** The plan is the same, so nothing counts as left out. */
   samePlan: boolean;
   conflicts: string[];
+  /** The records of the steps that stay without being listed. */
+  unlisted: StepRecord[];
 }
 
 interface Entry {
@@ -44,6 +46,7 @@ export function mergePlan(merge: Merge, old: Group, plan: CompiledPlan): { plan:
       return step ? carry(merge, step, spec) : { spec, record: { status: 'pending', generation: merge.revision } };
     }),
   ];
+  for (const { spec, record } of entries) if (!listed.has(spec.id)) merge.unlisted.push(record);
   const present = new Set(entries.map(({ spec }) => spec.id));
   const steps = entries.map(({ spec }) => {
     const gone = spec.needs.find((need) => !present.has(need));

@@ -33,6 +33,7 @@ export function applyRevision(run: Run, revised: Revised, authorship: Authorship
     additive,
     samePlan,
     conflicts: [],
+    unlisted: [],
     added: [],
     changed: [],
     dropped: [],
@@ -53,6 +54,8 @@ export function applyRevision(run: Run, revised: Revised, authorship: Authorship
     tools: { ...state.environment.tools, ...revised.environment.tools },
   };
   state.steps = records;
+  for (const { record } of run.steps.values()) record.unlisted = undefined;
+  for (const record of merge.unlisted) record.unlisted = true;
   state.bound = bound;
   state.criteria = [];
   state.rollingDone = revised.done || (samePlan && state.rollingDone);

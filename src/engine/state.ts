@@ -113,6 +113,8 @@ export interface StepRecord {
   /** For an instance that finished before its step was changed: the step as it was. */
   spec?: CompiledStep;
   superseded?: true;
+  /** The current revision does not list it, though it may still be under way. */
+  unlisted?: true;
 }
 
 export interface OpenRequest {

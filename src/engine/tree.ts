@@ -77,6 +77,10 @@ export function addChildren(state: RunState, indexes: Indexes, step: Step): void
   if (step.inner.open === 0 && record.stage === 'open') indexes.closing.push(step);
 }
 
+export function isLeftOut({ record, group: { owner } }: Step): boolean {
+  return (record.superseded ?? record.unlisted) === true || (owner !== null && isLeftOut(owner));
+}
+
 function isWaiting({ record }: Step): boolean {
   return record.stage === undefined && !hasStepEnded(record);
 }
@@ -127,7 +131,7 @@ function addStep(state: RunState, indexes: Indexes, step: Step): void {
   group.steps.push(step);
   if (step.hasTurn) group.active++;
   if (record.loss) group.lost++;
-  if (record.superseded && record.doubt) indexes.doubted.push(step);
+  if (record.doubt && isLeftOut(step)) indexes.doubted.push(step);
   indexes.tally.bytes += record.bytes ?? 0;
   if (hasStepEnded(record)) {
     countEnded(indexes.tally, record);

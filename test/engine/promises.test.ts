@@ -31,3 +31,10 @@ test.each([{ for_each: [1] }, { when: '1 / 0', optional: true }])('a write in do
   expect(run.requests).toMatchObject([{ step_id: 'a', reason: 'in_doubt' }]);
   expect(run.calls).toHaveLength(1);
 });
+
+test('renaming a step while its doubt is being asked about does not repeat the write', () => {
+  const run = start({ steps: [write('a')] }).isCutOff('a');
+  run.revise({ order: 'graph', steps: [{ ...write('a'), id: 'b' }] });
+  expect(run.requests.map(({ id, reason }) => `${id} ${reason}`)).toEqual(['a@1 in_doubt', 'b@1 in_doubt']);
+  expect(run.calls).toHaveLength(1);
+});
