@@ -90,6 +90,16 @@ export function someIn(step: Step, holds: (step: Step) => boolean): boolean {
   return holds(step) || (step.inner?.steps.some((child) => someIn(child, holds)) ?? false);
 }
 
+/** The step itself, or one inside it that still counts, if its write is in doubt. */
+export function doubtIn(step: Step): Step | undefined {
+  if (step.record.doubt) return step;
+  for (const child of step.inner?.steps ?? []) {
+    const doubted = child.record.superseded ? undefined : doubtIn(child);
+    if (doubted) return doubted;
+  }
+  return undefined;
+}
+
 export function isUndone(record: StepRecord): boolean {
   return record.undo?.status === 'completed';
 }

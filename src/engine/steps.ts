@@ -1,7 +1,7 @@
 /** The moves of one step between its stages. Every other file changes a step's stage through these. */
 import type { CompiledStep } from '../plan/compiled.js';
 import { own, type Effect, type EndedStepStatus, type StepError } from '../protocol.js';
-import { markLost } from './outcomes.js';
+import { doubtIn, markLost } from './outcomes.js';
 import { hasStepEnded, log, type Group, type Run, type Step } from './run.js';
 import type { Blame, FollowUp, Stage } from './state.js';
 import { countEnded, countEstimate, giveTurns, indexStage } from './tree.js';
@@ -55,7 +55,7 @@ export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: S
   });
   if (step.undoes) return;
   if (step.inner?.open) skipChildren(run, step, step.inner);
-  if (record.doubt) record.fatal = true;
+  if (doubtIn(step)) record.fatal = true;
   if (status === 'failed' || status === 'rejected') markLost(step);
   countEnded(run.tally, record);
   countEstimate(run.tally, step, -1);
@@ -66,7 +66,8 @@ export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: S
 }
 
 export function skipStep(run: Run, step: Step, reason: string, blame?: Blame): void {
-  if (step.record.doubt) return endStep(run, step, 'failed', step.record.error);
+  const doubted = doubtIn(step);
+  if (doubted) return endStep(run, step, 'failed', doubted.record.error);
   step.record.skipReason = reason;
   step.record.blame = blame;
   endStep(run, step, 'skipped');

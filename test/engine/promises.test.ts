@@ -38,3 +38,9 @@ test('renaming a step while its doubt is being asked about does not repeat the w
   expect(run.requests.map(({ id, reason }) => `${id} ${reason}`)).toEqual(['a@1 in_doubt', 'b@1 in_doubt']);
   expect(run.calls).toHaveLength(1);
 });
+
+test('skipping a loop does not hide the doubt of its instance', () => {
+  const loop = write('a', {}, { for_each: [1] });
+  const run = start({ steps: [loop] }).resume({ steps: [{ ...loop, when: 'False', optional: true }] });
+  expect(run.report).toMatchObject({ status: 'failed', error: { type: 'in_doubt' } });
+});
