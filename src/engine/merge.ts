@@ -70,8 +70,8 @@ function leaveOut(merge: Merge, step: Step, needed: boolean): Entry | undefined 
 }
 
 /** A step that has only polled has made calls, though its `attempts` is 0. */
-function leftTraces({ record: { status, attempts, former } }: Step): boolean {
-  return ['completed', 'failed', 'rejected'].includes(status) || attempts !== undefined || former !== undefined;
+function leftTraces({ record: { status, attempts, former, hadChildren } }: Step): boolean {
+  return ['completed', 'failed', 'rejected'].includes(status) || (attempts ?? former ?? hadChildren) !== undefined;
 }
 
 /** What becomes of a step that the revision lists again. */

@@ -9,6 +9,7 @@ export function freshRecord(merge: { revision: number; redo: ReadonlySet<Step> }
   const fresh: StepRecord = { status: 'pending', generation: record.generation, former: record.former };
   if (record.args && (record.attempts !== undefined || (record.doubt && !record.former)))
     fresh.former = { action: spec.action, args: record.plannedArgs ?? record.args };
+  if (record.children ?? record.hadChildren) fresh.hadChildren = true;
   if (record.doubt) Object.assign(fresh, { doubt: true, error: record.error });
   if (merge.redo.has(step) || isUndone(record)) return { ...fresh, generation: merge.revision };
   if (!record.tookEffect) return fresh;

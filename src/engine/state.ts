@@ -112,6 +112,8 @@ export interface StepRecord {
   former?: { action: Action; args: JsonObject };
   /** For an instance that finished before its step was changed: the step as it was. */
   spec?: CompiledStep;
+  /** It had instances or sub-steps before a revision started it afresh. */
+  hadChildren?: true;
   superseded?: true;
   /** The current revision does not list it, though it may still be under way. */
   unlisted?: true;

@@ -44,3 +44,9 @@ test('skipping a loop does not hide the doubt of its instance', () => {
   const run = start({ steps: [loop] }).resume({ steps: [{ ...loop, when: 'False', optional: true }] });
   expect(run.report).toMatchObject({ status: 'failed', error: { type: 'in_doubt' } });
 });
+
+test('a loop that ran, was to be redone and is then left out stays in the report', () => {
+  const run = start({ steps: [read('a'), write('b', {}, { for_each: [1], needs: ['a'] })] });
+  run.returns('a').returns('b[0]').resume(undefined, { from: 'a' }).throws('a').resume({ steps: [] });
+  expect(run.step('b')).toMatchObject({ superseded: true });
+});
