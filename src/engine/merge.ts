@@ -89,6 +89,7 @@ function carry(merge: Merge, step: Step, spec: CompiledStep): Entry {
     if (changed) merge.conflicts.push(`"${step.id}" has a call in flight or in doubt, and cannot be changed.`);
     return kept;
   }
+  if (record.declined && !someIn(step, (each) => merge.redo.has(each))) return kept;
   if (step.inner && (changed || record.stage !== 'asking')) return carryChildren(merge, step, step.inner, spec);
   if (record.status === 'rejected') return kept;
   const isWaiting = !hasStepEnded(record) && record.startedAt !== undefined;

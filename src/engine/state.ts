@@ -76,6 +76,8 @@ export interface StepRecord {
   attemptLimit?: number;
   /** A person approved the call, and with it its retries and its undo. */
   approved?: true;
+  /** It was rejected at its own gate, and not for a step inside it. */
+  declined?: true;
   /** The arguments as the plan gave them, if a decision changed them. */
   plannedArgs?: JsonObject;
   /** Neither `optional` nor `tolerate` excuses its failure. */

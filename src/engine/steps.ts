@@ -38,6 +38,7 @@ export function startStep(run: Run, { id, record, undoes }: Step): void {
 
 export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: StepError): void {
   const { record, group } = step;
+  if (status === 'rejected' && record.stage === 'asking') record.declined = true;
   setStage(run, step, undefined);
   record.status = status;
   if (error ?? record.error) record.error = error && { type: error.type, message: error.message };

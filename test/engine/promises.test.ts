@@ -50,3 +50,9 @@ test('a loop that ran, was to be redone and is then left out stays in the report
   run.returns('a').returns('b[0]').resume(undefined, { from: 'a' }).throws('a').resume({ steps: [] });
   expect(run.step('b')).toMatchObject({ superseded: true });
 });
+
+test('a sub-plan that is rejected after a resume stays rejected', () => {
+  const run = start({ steps: [{ id: 'a', approval: true, plan: { steps: [read('b')] } }] });
+  run.decide('a@1', 'approve').throws('a/b').resume().decide('a@2', 'reject').resume();
+  expect(run.report).toMatchObject({ status: 'rejected', requests: [] });
+});
