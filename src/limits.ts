@@ -148,6 +148,30 @@ export const limits = {
     messageBytes: 40 * MiB,
     logCharacters: 1000,
   },
+  /** What `dplan mcp` gives an agent. */
+  agent: {
+    /** Clients give up on a call after a minute, and the report is read after the wait. */
+    waitSeconds: 40,
+    catalogMs: 50_000,
+    replyCharacters: 32 * KiB,
+    pageCharacters: 20 * KiB,
+    /** Tried in turn until a reply fits: the room for each value, and the entries of each list. */
+    scales: [
+      { characters: 8 * KiB, entries: 40 },
+      { characters: KiB, entries: 30 },
+      { characters: 400, entries: 15 },
+      { characters: 400, entries: 5 },
+      { characters: 200, entries: 1 },
+    ],
+    /** In a value that is cut, each part that is kept gets at least this. */
+    partCharacters: 200,
+    /** A longer request is left to the command line, since a dialog may hide its end. */
+    questionCharacters: 4 * KiB,
+    questionMs: 60 * 60_000,
+    /** Clients bound how often one call may come back for input. */
+    questionsInCall: 5,
+    rememberedQuestions: 10_000,
+  },
   storage: {
     /** A payload of this size or more goes to the store. */
     inlineBytes: 256 * KiB,

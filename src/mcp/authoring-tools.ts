@@ -1,0 +1,49 @@
+/** The tools for writing a plan. None needs Temporal. */
+import type { McpServer } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import { planJsonSchema } from '../plan/index.js';
+import { inputs, offset, plan } from './arguments.js';
+import { askCatalog } from './catalog-process.js';
+import { reply } from './reply.js';
+
+const annotations = { readOnlyHint: true };
+
+export function addAuthoringTools(server: McpServer): void {
+  server.registerTool(
+    'list_tools',
+    {
+      description:
+        "Start here. Lists the tools that a plan's steps may call, with each one's effect, input and output schemas, " +
+        '`gates` (a person must approve the call) and `literal` arguments (no expressions). ' +
+        'Also names the models and the stored sub-plans. While `next_offset` is not null there are more.',
+      inputSchema: z.strictObject({
+        search: z.string().optional().describe('Only tools with this text in their name or description.'),
+        offset,
+      }),
+      annotations,
+    },
+    (args, { mcpReq }) => askCatalog({ kind: 'list', ...args }, mcpReq.signal),
+  );
+
+  server.registerTool(
+    'get_plan_schema',
+    {
+      description: 'Gives the JSON Schema of a plan, with every field explained. Read it before your first plan.',
+      inputSchema: z.strictObject({}),
+      annotations,
+    },
+    () => reply({ schema: planJsonSchema() }),
+  );
+
+  server.registerTool(
+    'validate_plan',
+    {
+      description:
+        'Checks a new plan against the tools, and runs nothing. Gives `valid` and `diagnostics`, each with a path ' +
+        'and often a hint. A revision may read steps that it does not list, so leave that check to revise_plan.',
+      inputSchema: z.strictObject({ plan, inputs }),
+      annotations,
+    },
+    (args, { mcpReq }) => askCatalog({ kind: 'validate', ...args }, mcpReq.signal),
+  );
+}

@@ -1,0 +1,61 @@
+/** Reads the plans that an agent sends. */
+import { asObject, importPlan } from '../plan/dialects/index.js';
+import { checkPlan, makeDiagnostic, PlanError, readDocument } from '../plan/index.js';
+import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
+import type { GivenPlan } from './arguments.js';
+import { isError, RefusedError } from './reply.js';
+
+export interface Submission {
+  plan: JsonObject;
+  /** Places the diagnostics of `plan` in what the agent sent. */
+  asSent: (diagnostics: Diagnostic[]) => Diagnostic[];
+}
+
+/** Always gives an object: the worker would take a string for the name of a file in its `plans` folder. */
+export function readSubmission(given: GivenPlan): Submission {
+  const document = typeof given === 'string' ? readDocument(given, null) : null;
+  if (document?.diagnostics.some(isError)) throw new PlanError(document.diagnostics);
+  const value = document ? document.value : given;
+  const locate = (diagnostics: Diagnostic[]): Diagnostic[] => document?.locate(diagnostics) ?? diagnostics;
+  if (isJsonObject(value)) return { plan: value, asSent: locate };
+  if (Array.isArray(value)) {
+    const unwrap = (one: Diagnostic): Diagnostic =>
+      one.file === null ? { ...one, path: one.path.replace(/^(steps|sentences)/, '') } : one;
+    return { plan: asObject(value) ?? { steps: value }, asSent: (diagnostics) => locate(diagnostics.map(unwrap)) };
+  }
+  const hint = 'Send the plan itself, like {"steps": [{"id": "a", "tool": "NAME"}]}. No file is read.';
+  throw new PlanError([makeDiagnostic('schema', [], 'This text is not a plan.', hint)]);
+}
+
+/** The native form of a plan for a new run, with the agent as its planner. Throws a PlanError. */
+export function readNewPlan(given: GivenPlan): Submission {
+  const sent = readSubmission(given);
+  const imported = placing(sent, () => importPlan(sent.plan, { planner: true }));
+  const plan = { ...(imported?.plan ?? sent.plan), planner: 'external' };
+  const asSent: Submission['asSent'] = (diagnostics) => sent.asSent(imported?.report(diagnostics) ?? diagnostics);
+  // A conversion with faults holds stand-ins, which a worker would accept.
+  if (asSent([]).some(isError)) throw new PlanError(asSent(checkPlan(plan, {}).diagnostics));
+  return { plan, asSent };
+}
+
+function placing<Result>({ asSent }: Submission, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof PlanError ? new PlanError(asSent(error.diagnostics)) : error;
+  }
+}
+
+/** Runs `send`, and turns a PlanError from it into a refusal. */
+export async function refusing<Result>(
+  refusal: { code: string; message: string },
+  send: () => Promise<Result> | Result,
+  submission?: Submission,
+): Promise<Result> {
+  try {
+    return await send();
+  } catch (error) {
+    if (!(error instanceof PlanError)) throw error;
+    throw new RefusedError(refusal.code, refusal.message, submission?.asSent(error.diagnostics) ?? error.diagnostics);
+  }
+}

@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { limits } from '../../src/limits.js';
+import { sizeOf } from '../../src/mcp/abridge.js';
+import { reportView, stepView } from '../../src/mcp/report-view.js';
+
+const step = (id, fields = {}) => ({ id, status: 'completed', args: {}, output: null, error: null, ...fields });
+const view = (fields) =>
+  reportView({ run_id: 'r', status: 'failed', steps: [], requests: [], decisions: [], revisions: [], ...fields }, []);
+
+test('of 10,000 steps, the failed one and the last results are shown', () => {
+  const steps = Array.from({ length: 10_000 }, (_, index) => step(`s${index}`, { output: 'x'.repeat(2000) }));
+  steps[5000] = step('bad', { status: 'failed', error: { type: 'tool_error', message: 'It broke' } });
+  const shown = view({ steps });
+  expect(sizeOf(shown)).toBeLessThanOrEqual(limits.agent.replyCharacters);
+  expect([shown.steps[0], shown.steps.at(-1).id]).toEqual([steps[5000], 's9999']);
+  expect(shown.step_counts).toEqual({ completed: 9999, failed: 1 });
+  expect(JSON.stringify(shown.cut)).toContain('of 10000 shown');
+});
+
+test.each([
+  ['text', () => '\u0001'.repeat(limits.outputBytes / 8)],
+  ['list', () => Array.from({ length: 1_000_000 }, (_, index) => ({ index }))],
+  ['key', () => ({ ['k'.repeat(limits.outputBytes)]: 1 })],
+])('a huge %s fits, and hides no other field', (_, make) => {
+  const output = { big: make(), ['__proto__']: 'kept' };
+  const shown = view({ output, steps: [step('a', { output })] });
+  expect(sizeOf(shown)).toBeLessThanOrEqual(limits.agent.replyCharacters);
+  expect(Object.entries(shown.steps[0].output)).toContainEqual(['__proto__', 'kept']);
+  expect(sizeOf(stepView(step('a', { output }), 'output', output, 0))).toBeLessThan(limits.agent.replyCharacters);
+});
