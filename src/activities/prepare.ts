@@ -57,7 +57,7 @@ function prepareValue(site: IdentifiedSite, plan: unknown, inputs: JsonObject): 
 export function environmentOf({ catalog, searchable, storeId }: IdentifiedSite, tools: string[]): Environment {
   const { judge, planner } = catalog.config;
   return {
-    tools: Object.fromEntries(tools.map((name) => [name, catalog.facts(name)])),
+    tools: Object.fromEntries([...tools, 'llm', 'code'].map((name) => [name, catalog.facts(name)])),
     ceilings: catalog.ceilings,
     judge: { rules: judge.rules, model: catalog.judge !== null },
     planner: planner && { timeoutMs: planner.timeoutMs, maxTokens: planner.maxTokens },

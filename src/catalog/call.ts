@@ -146,7 +146,8 @@ async function readResult(
   expect: JsonObject | undefined,
   mask: Mask,
 ): Promise<Ended> {
-  const error = returnedError(result, mask.text);
+  // What a model or code gives is its answer, whatever its shape.
+  const error = tool.name === 'llm' || tool.name === 'code' ? undefined : returnedError(result, mask.text);
   if (error) return { kind: 'threw', error };
   const copied = toJson(result, 'output');
   if ('error' in copied) return { kind: 'unusable', error: copied.error, output: null };

@@ -2,13 +2,13 @@
 import { randomUUID } from 'node:crypto';
 import type { CheckedPlan } from '../plan/compiled.js';
 import { checkAnswer } from '../plan/revision.js';
-import type { Basis, Diagnostic, FeedbackContext, JsonObject } from '../protocol.js';
+import type { Basis, Diagnostic, FeedbackContext, Json } from '../protocol.js';
 import { planWithRepairs } from '../protocol/repairs.js';
 import type { Catalog } from './index.js';
 import type { AskRuntime } from './planning.js';
 
 /** The tools that a plan may call, as a planner is told of them. */
-function plannerTools(catalog: Catalog): JsonObject[] {
+export function plannerTools(catalog: Catalog): Record<'name' | 'description' | 'effect' | 'input' | 'output', Json>[] {
   return [...catalog.tools.values()]
     .filter(({ name }) => name !== catalog.config.planner?.tool && !catalog.denies(name))
     .map(({ name, description, effect, inputSchema: input, outputSchema: output = null }) => ({

@@ -114,3 +114,10 @@ test('the decide update returns its receipt, after the worker has checked the da
   expect((await run.result()).status).toBe('completed');
   expect(project.callsOf('edited').map((call) => call.args.count)).toEqual([2]);
 });
+
+test('the result of code is its output, even where it looks like a failure', async () => {
+  const report = await project.client.execute({
+    steps: [{ id: 'c', code: { language: 'javascript', source: 'result = { success: false }' } }],
+  });
+  expect(stepOf(report, 'c')).toMatchObject({ status: 'completed', output: { success: false } });
+});
