@@ -7,6 +7,7 @@ const closeEventOnly = 2;
 export class Pacer {
   private delayMs: number = limits.client.quickestPollMs;
   private readonly stopping = new AbortController();
+  private readonly startedAt = Date.now();
   private listening = false;
   private closeUnseen = false;
   private wake: (() => void) | null = null;
@@ -17,10 +18,17 @@ export class Pacer {
   ) {}
 
   quicken(): void {
-    this.delayMs = limits.client.quickestPollMs;
+    // Each poll is work for the server and the worker, which a long and busy run should not pay for at full rate.
+    const { quickestPollMs, busyPollMs, pollShare } = limits.client;
+    this.delayMs = Math.max(quickestPollMs, Math.min((Date.now() - this.startedAt) * pollShare, busyPollMs));
   }
 
-  async pause(signal?: AbortSignal): Promise<void> {
+  /** A caller that cares only for the end polls just often enough to notice that no worker is left. */
+  pauseForEnd(signal?: AbortSignal): Promise<void> {
+    return this.pause(signal, limits.client.endPollMs);
+  }
+
+  async pause(signal?: AbortSignal, delayMs = this.delayMs): Promise<void> {
     signal?.throwIfAborted();
     if (!this.listening) void this.listenForClose();
     if (!this.closeUnseen) {
@@ -30,7 +38,7 @@ export class Pacer {
           signal?.removeEventListener('abort', wake);
           resolve();
         };
-        const timer = setTimeout(wake, this.delayMs);
+        const timer = setTimeout(wake, delayMs);
         signal?.addEventListener('abort', wake);
         this.wake = wake;
       });

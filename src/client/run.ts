@@ -116,7 +116,7 @@ export class Run {
     if (timeoutMs !== undefined) abortAfter(timeoutMs, timeout);
     const either = signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal;
     try {
-      for await (const { status } of this.watch({ after: null, signal: either })) {
+      for await (const { status } of this.poll({ after: null, signal: either }, until === 'done')) {
         if (hasEnded(status) && this.lastEnding) return await this.lastEnding.report();
         if (until === 'done' || status === 'running') continue;
         // Someone may have answered since that poll.
@@ -132,7 +132,11 @@ export class Run {
   }
 
   /** Gives the run's state now and after each change. The last item, and only that, has an ended status. */
-  async *watch({ after = 0, signal }: WatchOptions = {}): AsyncIterable<Watch> {
+  watch(options: WatchOptions = {}): AsyncIterable<Watch> {
+    return this.poll(options, false);
+  }
+
+  private async *poll({ after = 0, signal }: WatchOptions, onlyForEnd: boolean): AsyncIterable<Watch> {
     const pacer = new Pacer(this.temporal, this.id);
     let seq = after;
     let last: Watch | null = null;
@@ -158,7 +162,7 @@ export class Run {
           yield now;
           if (seq !== null && seq < now.last_seq) continue;
         }
-        await pacer.pause(signal);
+        await (onlyForEnd ? pacer.pauseForEnd(signal) : pacer.pause(signal));
       }
     } finally {
       pacer.stop();

@@ -74,9 +74,10 @@ async function launch(temporal: Temporal, id: string, input: object): Promise<'s
 }
 
 /** Waits until a worker has checked the plan, and throws if it refused it. */
-async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean): Promise<void> {
+async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean, toEnd: boolean): Promise<void> {
   const pacer = new Pacer(temporal, id);
   try {
+    if (toEnd) await pacer.pauseForEnd();
     for (;;) {
       const watch = await queryOpen(temporal, id, {
         name: 'watch',
@@ -97,7 +98,13 @@ async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean
   }
 }
 
-export async function startRun(temporal: Temporal, plan: PlanSource, options: StartOptions): Promise<Run> {
+/** With `toEnd` the caller goes on to wait for the end, so a short run need not be asked anything while it runs. */
+export async function startRun(
+  temporal: Temporal,
+  plan: PlanSource,
+  options: StartOptions,
+  toEnd = false,
+): Promise<Run> {
   const { inputs = {} } = options;
   const planId = checkLocally(plan, inputs);
   const id = options.id === undefined ? newRunId(planId) : checkRunId(options.id);
@@ -105,7 +112,7 @@ export async function startRun(temporal: Temporal, plan: PlanSource, options: St
   // An id drawn here is found taken when the reply to a first try was lost.
   const attached = launched === 'attached' && options.id !== undefined;
   try {
-    await awaitAcceptance(temporal, id, attached);
+    await awaitAcceptance(temporal, id, attached, toEnd);
   } catch (error) {
     throw noteKept(error, `The run ${JSON.stringify(id)} is kept, and goes on when a worker is up.`);
   }
