@@ -1,0 +1,90 @@
+// What is measured. A row names a kind of `work`, its size at a given scale, the sides that do it, and its targets.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { range } from '../shapes.mjs';
+import { criticalPath, generateGraph, readGraph, scaleGraph, verifyOrder } from './graphs.mjs';
+
+const peers = ['langgraph', 'dbos'];
+const pathMs = 20_000;
+const largeGraphSteps = 1000;
+
+const scaled = (count, scale) => Math.max(1, Math.round(count * scale));
+const counted = (count) => count.toLocaleString('en');
+const verifyOneStep = (value) => assert.equal(value, 1);
+
+const chain = {
+  name: 'chain',
+  work: 'chain',
+  size: (scale) => ({ steps: scaled(500, scale) }),
+  title: ({ steps }) => `Chain of ${counted(steps)} steps`,
+  verify: (value, { steps }) => assert.equal(value, steps),
+  sides: ['dplan', 'bare', 'stock', ...peers],
+  targets: [
+    { against: ['bare'], atMost: 1.15 },
+    { against: ['stock'], fasterBy: 3.5 },
+  ],
+};
+
+const wide = {
+  name: 'wide',
+  work: 'wide',
+  size: (scale) => ({ steps: scaled(2000, scale), lanes: 16 }),
+  title: ({ steps, lanes }) => `${counted(steps)} steps, ${lanes} at once`,
+  verify: (values, { steps }) => assert.deepEqual(values, range(steps)),
+  sides: ['dplan', 'bare', ...peers],
+  targets: [{ against: ['bare'], atMost: 1.15 }],
+};
+
+const batch = {
+  ...wide,
+  name: 'batch',
+  size: (scale) => ({ ...wide.size(scale), batch: 100 }),
+  title: (size) => `${counted(size.steps)} steps with batch: ${size.batch}`,
+  targets: [{ against: peers, fasterBy: 4 }],
+};
+
+const plans = {
+  name: 'plans',
+  work: 'plans',
+  size: (scale) => ({ plans: scaled(100, scale), steps: 5 }),
+  title: (size) => `${counted(size.plans)} plans of ${size.steps} steps at once`,
+  verify: (values, size) => assert.deepEqual(values, Array(size.plans).fill(size.steps)),
+  sides: ['dplan', 'bare', ...peers],
+  targets: [{ against: ['bare'], atMost: 1.4 }],
+};
+
+const graphRow = (name, steps) => ({
+  name: `graph:${name}`,
+  work: 'graph',
+  size: (scale) => ({ graph: scaleGraph(steps, pathMs * scale) }),
+  title: () => `Graph ${name}, ${counted(steps.length)} sleeps`,
+  verify: verifyOrder,
+  sides: ['dplan'],
+  calculated: ({ graph }) => ({ path: criticalPath(graph, 'ms') }),
+  targets: [{ against: ['path'], atMost: steps.length < largeGraphSteps ? 1.03 : 1.3 }],
+});
+
+const command = {
+  name: 'command',
+  work: 'command',
+  size: () => ({}),
+  title: () => 'dplan run of one step, the stack being up',
+  verify: verifyOneStep,
+  sides: ['dplan', 'bare'],
+  targets: [{ against: ['bare'], atMost: 1.5 }],
+};
+
+const cold = {
+  ...command,
+  name: 'cold',
+  work: 'cold',
+  title: () => 'dplan run of one step, from nothing running',
+  sides: ['dplan'],
+  targets: [],
+};
+
+export function allRows(graphFiles, scale) {
+  const graphs = graphFiles.map((file) => graphRow(path.parse(file).name, readGraph(file)));
+  if (graphs.length === 0) graphs.push(graphRow('generated', generateGraph(scaled(200, scale))));
+  return [chain, wide, batch, plans, ...graphs, command, cold];
+}
