@@ -18,7 +18,7 @@ import type { Site } from './site.js';
 function runtimeOf(call: Call, signal: AbortSignal): Runtime {
   const { log, info } = Context.current();
   const place = { run_id: info.workflowExecution?.workflowId, step_id: call.stepId, tool: call.tool };
-  return { signal, log: (message, fields) => log.info(message, { ...fields, ...place }) };
+  return { signal, log: (message, fields) => void log.info(message, { ...fields, ...place }) };
 }
 
 /** The engine knows only the tools that its plan names, and an undo may be any other. */

@@ -7,7 +7,7 @@ export function sendNotice({ catalog }: Site, notice: Notice): Promise<string[]>
   const { cancellationSignal, log, info } = Context.current();
   return notify(catalog, notice, {
     signal: cancellationSignal,
-    log: (message, fields) => log.info(message, { ...fields, run_id: notice.run_id }),
+    log: (message, fields) => void log.info(message, { ...fields, run_id: notice.run_id }),
     key: `${info.workflowExecution?.runId ?? ''}-${info.activityId}`,
   });
 }

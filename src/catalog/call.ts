@@ -5,7 +5,6 @@ import {
   type JsonObject,
   type Outcome,
   type Reconciliation,
-  type SecretSlot,
   type Usage,
 } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
@@ -18,17 +17,8 @@ import { supervise } from './supervise.js';
 import { toJson } from './to-json.js';
 import { jsonSchemaMiss } from './tool-schema.js';
 
-export interface ToolCall {
-  tool: string;
-  args: JsonObject;
-  secrets?: SecretSlot[];
-  idempotencyKey: string;
-  attempt: number;
-  feedback?: string;
-  timeoutMs: number;
-  /** A JSON Schema that the output must meet. */
-  expect?: JsonObject;
-}
+/** A call that is no step's, such as a notice, has no step id. */
+export type ToolCall = Omit<Call, 'stepId'>;
 
 export interface Runtime {
   signal: AbortSignal;

@@ -25,7 +25,7 @@ export interface Query<Name extends keyof Answers> extends CallOptions {
 export const closed = Symbol('closed');
 
 /** Runs a task that needs a worker. It may take any time while one is alive, and fails soon when none is. */
-export async function withWorker<T>(
+async function withWorker<T>(
   temporal: Temporal,
   runId: string,
   options: CallOptions,

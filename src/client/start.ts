@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
 import { checkPlan, PlanError } from '../plan/index.js';
-import { workflowType, type JsonObject, type RunMemo } from '../protocol.js';
+import { workflowType, type JsonObject, type RunInput, type RunMemo } from '../protocol.js';
 import type { Temporal } from './connection.js';
 import { refusalOf } from './ending.js';
 import { noteKept, UsageError } from './errors.js';
@@ -45,7 +45,7 @@ function checkLocally(plan: PlanSource, inputs: JsonObject): string {
 }
 
 /** Starts an execution, or finds that the same run is there already. */
-async function launch(temporal: Temporal, id: string, input: object): Promise<'started' | 'attached'> {
+async function launch(temporal: Temporal, id: string, input: RunInput): Promise<'started' | 'attached'> {
   const digest = digestOf(input);
   let afterRefusal = false;
   for (;;) {

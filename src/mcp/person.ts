@@ -55,7 +55,6 @@ export class Person {
   isReachable({ mcpReq }: ServerContext): boolean {
     const envelope: Record<string, unknown> = mcpReq.envelope ?? {};
     const capabilities =
-      // eslint-disable-next-line @typescript-eslint/no-deprecated -- Older clients declare them only once.
       this.era === 'legacy' ? this.server.server.getClientCapabilities() : envelope[CLIENT_CAPABILITIES_META_KEY];
     return takesForms.safeParse(capabilities).success;
   }
@@ -107,7 +106,6 @@ export class Person {
 
   private async ask(question: Question, signal: AbortSignal): Promise<string> {
     const { id } = question.request;
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- The SDK's replacement holds the call open.
     const asking = this.server.server.elicitInput(question.form, { signal, timeout: limits.agent.questionMs });
     const answer = await asking.catch(() => null);
     if (answer === null && signal.aborted) return `The question about ${id} was withdrawn.`;

@@ -18,5 +18,5 @@ export {
   withProse,
 } from './read/document.js';
 export { type Plan, planSchema, type Step, stepSchema } from './schema.js';
-export { budgetSchema, durationSchema, ruleSchema } from './schema-fields.js';
+export { budgetSchema, durationSchema } from './schema-fields.js';
 export { zodDiagnostics } from './zod-diagnostics.js';

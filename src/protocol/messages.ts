@@ -7,7 +7,7 @@ export const searchAttributeNames = { planId: 'PlanId', status: 'PlanStatus' } a
 /** The argument of `runPlan`. */
 export interface RunInput {
   /** A plan, or the name of one in the config's `plans` folder. */
-  plan?: Json;
+  plan?: unknown;
   inputs?: JsonObject;
   /** With this, `plan` is the corrected plan, if there is one. */
   resume?: Resume;

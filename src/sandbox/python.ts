@@ -54,7 +54,8 @@ function run(source: string, variables: JsonObject, print: (text: string) => voi
 }
 
 function endingOf(value: unknown): Ending {
-  const [kind, text]: unknown[] = Array.isArray(value) ? value : [];
+  const pair: unknown[] = Array.isArray(value) ? value : [];
+  const [kind, text] = pair;
   if (kind === 'not json') return notJson(String(text));
   if (kind !== 'json' || typeof text !== 'string')
     return raised("SyntaxError: 'return' outside function. Assign to `result` instead.", undefined);

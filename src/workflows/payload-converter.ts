@@ -3,7 +3,6 @@ import { defaultPayloadConverter, type Payload, type PayloadConverter } from '@t
 /** One signal that cannot be decoded would fail its workflow task for ever. Here it arrives as undefined, and is refused. */
 export const payloadConverter: PayloadConverter = {
   toPayload: (value) => defaultPayloadConverter.toPayload(value),
-  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the SDK's signature
   fromPayload<T>(payload: Payload): T {
     try {
       return defaultPayloadConverter.fromPayload(payload);
