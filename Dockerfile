@@ -2,20 +2,20 @@
 FROM node:20-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --no-audit --no-fund
-COPY tsconfig*.json ./
-COPY scripts/build.mjs scripts/
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY tsconfig.json LICENSE ./
+COPY scripts scripts
 COPY src src
-RUN node scripts/build.mjs && npm prune --omit=dev --no-audit --no-fund
+# Packing builds, and picks the files that a release holds.
+RUN npm pack && tar -xzf durable-plan-*.tgz && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM node:20-bookworm-slim
 # The native module reads the system's certificates, and the slim image has none.
 RUN apt-get update \
   && apt-get install -y --no-install-recommends ca-certificates git \
   && rm -rf /var/lib/apt/lists/*
-COPY --from=build /app/package.json /app/
+COPY --from=build /app/package /app
 COPY --from=build /app/node_modules /app/node_modules
-COPY --from=build /app/dist /app/dist
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/dplan && install -d -o node -g node /project
 USER node
 WORKDIR /project

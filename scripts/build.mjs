@@ -1,42 +1,45 @@
-// Builds dist/: the package, its type declarations and the workflow bundle. `--fast` leaves out the types,
-// and does not bundle the entry points.
-import { execFileSync } from 'node:child_process';
+// Builds dist/. The package ships only what `files` in package.json lists; the single modules beside it serve the
+// workflow bundle, the tests and the benchmarks. `--fast` leaves out the types, and does not bundle the entry points.
 import { chmodSync, cpSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
-import { bundleEntries } from './bundle.mjs';
+import { bundleEntries, bundleWorkflows, writeLicences } from './bundle.mjs';
 
 process.chdir(path.join(import.meta.dirname, '..'));
+const fast = process.argv.includes('--fast');
 
-if (!process.argv.includes('--fast')) {
-  rmSync('dist', { recursive: true, force: true });
-  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  execFileSync(process.execPath, [tsc, '--emitDeclarationOnly'], { stdio: 'inherit' });
-}
+// setup.mjs knows a full build by its types, so a fast one is never packed.
+rmSync(fast ? 'dist/index.d.ts' : 'dist', { recursive: true, force: true });
 
-const sources = readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.ts'));
+const sources = readdirSync('src', { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => path.join('src', file));
 await build({
-  entryPoints: sources.map((file) => path.join('src', file)),
+  entryPoints: sources,
   outdir: 'dist',
   outbase: 'src',
   format: 'esm',
   target: 'node20',
+  sourcemap: true,
+  sourcesContent: false,
 });
-if (!process.argv.includes('--fast')) await bundleEntries();
-cpSync('src/models/prompts', 'dist/models/prompts', { recursive: true });
-chmodSync('dist/cli/main.js', 0o755);
+const workflows = await bundleWorkflows();
 
 const { planJsonSchema } = await import(pathToFileURL('dist/plan/editor-schema.js').href);
 writeFileSync('dist/plan.schema.json', `${JSON.stringify(planJsonSchema(), null, 2)}\n`);
+cpSync('src/models/prompts', 'dist/models/prompts', { recursive: true });
 
-const { code } = await bundleWorkflowCode({
-  workflowsPath: path.resolve('dist/workflows/index.js'),
-  payloadConverterPath: path.resolve('dist/workflows/payload-converter.js'),
-  logger: new DefaultLogger('WARN'),
-});
-// A worker that starts meanwhile must never read half a bundle.
-writeFileSync('dist/workflow-bundle.tmp', code);
+if (!fast) {
+  const library = ['src/index.ts', 'src/worker.ts'];
+  const processes = sources.filter((file) => /\bmain\.ts$/.test(file));
+  const inputs = await bundleEntries([...library, ...processes]);
+  writeLicences([...inputs, ...workflows.inputs]);
+  const { writeDeclarations } = await import('./declarations.mjs');
+  writeDeclarations(library);
+}
+chmodSync('dist/cli/main.js', 0o755);
+
+// Written last, since its time stands for the build's. A worker that starts meanwhile must never read half of it.
+writeFileSync('dist/workflow-bundle.tmp', workflows.code);
 renameSync('dist/workflow-bundle.tmp', 'dist/workflow-bundle.js');

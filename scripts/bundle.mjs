@@ -1,13 +1,11 @@
-// Replaces the entry points in dist/ with bundles, since a command spends most of its time loading small modules.
-// They share their chunks, so a tool module that imports the package gets the same classes as the command.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// The two kinds of bundle in dist/: the entry points, and the code that Temporal runs as workflows.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
-const entries = ['cli/main.ts', 'index.ts', 'worker.ts', 'local/worker-main.ts'];
-/** What checking a plan loads. Other packages stay outside. */
+/** What checking a plan loads. They are dev dependencies, unless the package's types refer to them. */
 const inlined = /^(zod|yaml|jsonc-parser|ajv|commander)(\/|$)/;
-const chunks = 'dist/chunks';
 
 /** Keeps `import.meta` at the place of the module's own file in dist/, whichever chunk it lands in. */
 function relocate(source, file) {
@@ -39,18 +37,48 @@ const banner = `import { createRequire as makeRequire } from 'node:module';
 import { fileURLToPath as pathOfUrl } from 'node:url';
 const require = makeRequire(import.meta.url);`;
 
-function licencesOf(inputs) {
+/** Gathers the licences of the packages that the bundles were made from. */
+export function writeLicences(inputs) {
   const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-  return [...folders].sort().map((folder) => {
-    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    return `# ${path.basename(folder)}\n\n${readFileSync(path.join(folder, file), 'utf8')}`;
+  const licences = [...folders].sort().map((folder) => {
+    const { name, license } = JSON.parse(readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `# ${name}\n\n${file ? readFileSync(path.join(folder, file), 'utf8') : `Licence: ${license}\n`}`;
   });
+  writeFileSync('dist/LICENSES.txt', licences.join('\n'));
 }
 
-export async function bundleEntries() {
-  rmSync(chunks, { recursive: true, force: true });
+/** Gives the code, and the files that it was made from. */
+export async function bundleWorkflows() {
+  const inputs = [];
+  function relativeName({ absoluteResourcePath }) {
+    // Webpack names a module that it left out after the folder that asked for it.
+    const name = path.relative('.', absoluteResourcePath.replace(/^ignored\|/, '')).replaceAll(path.sep, '/');
+    inputs.push(name);
+    return name;
+  }
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: path.resolve('dist/workflows/index.js'),
+    payloadConverterPath: path.resolve('dist/workflows/payload-converter.js'),
+    logger: new DefaultLogger('WARN'),
+    webpackConfigHook: (config) => ({
+      ...config,
+      // A worker insists on an inline source map, and parses it as it starts. Lines are enough for a stack trace.
+      devtool: 'inline-nosources-cheap-module-source-map',
+      output: { ...config.output, pathinfo: false, devtoolModuleFilenameTemplate: relativeName },
+    }),
+  });
+  return { code, inputs };
+}
+
+/**
+ * Replaces the entry points in dist/ with bundles, since a command spends most of its time loading small modules.
+ * They share their chunks, so a tool module that imports the package gets the same classes as the command.
+ * Gives the files that they were made from.
+ */
+export async function bundleEntries(entries) {
   const { metafile, outputFiles } = await build({
-    entryPoints: entries.map((file) => `./src/${file}`),
+    entryPoints: entries.map((file) => `./${file}`),
     outdir: 'dist',
     outbase: 'src',
     chunkNames: 'chunks/[name]-[hash]',
@@ -66,10 +94,10 @@ export async function bundleEntries() {
     metafile: true,
     write: false,
   });
-  mkdirSync(chunks);
+  mkdirSync('dist/chunks');
   for (const { path: file, text } of outputFiles) {
     const toDist = path.relative(path.dirname(file), 'dist').replaceAll(path.sep, '/') || '.';
     writeFileSync(file, text.replace(banner, `${banner}\nconst distUrl = new URL('${toDist}/', import.meta.url);`));
   }
-  writeFileSync(`${chunks}/LICENSES.txt`, licencesOf(Object.keys(metafile.inputs)).join('\n'));
+  return Object.keys(metafile.inputs);
 }

@@ -1,5 +1,5 @@
 // Installs the dependencies and builds, where either is missing or stale. A fresh clone runs this, so it may import
-// nothing but Node's own modules.
+// nothing but Node's own modules. It is also npm's `prepare`, which builds for an install from git and for a pack.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
@@ -41,18 +41,30 @@ function isBuilt() {
   const lastWritten = 'dist/workflow-bundle.js';
   if (!existsSync(lastWritten) || !existsSync('dist/index.d.ts')) return false;
   const sources = readdirSync('src', { recursive: true }).map((file) => path.join('src', file));
-  const inputs = ['src', ...sources, 'package-lock.json', 'tsconfig.json', 'scripts/build.mjs', 'scripts/bundle.mjs'];
+  const scripts = ['build', 'bundle', 'declarations'].map((name) => `scripts/${name}.mjs`);
+  const inputs = ['src', ...sources, ...scripts, 'package-lock.json', 'tsconfig.json'];
   const built = statSync(lastWritten).mtimeMs;
   return inputs.every((input) => statSync(input).mtimeMs <= built);
 }
 
 process.chdir(path.join(import.meta.dirname, '..'));
 checkNode();
-if (!isInstalled()) {
+// An install that is under way must not start another.
+const installing =
+  process.env.npm_lifecycle_event === 'prepare' && !['pack', 'publish'].includes(process.env.npm_command);
+if (!installing && !isInstalled()) {
   console.error('Installing dependencies.');
-  run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund']);
+  run('npm', ['ci', '--include=dev', '--no-dry-run', '--no-audit', '--no-fund'], {
+    stdio: ['ignore', process.stderr, 'inherit'],
+  });
 }
 if (!isBuilt()) {
+  if (!existsSync('node_modules/esbuild')) {
+    console.error(
+      'The build needs the dev dependencies. Install with --include=dev, or skip it with --ignore-scripts.',
+    );
+    process.exit(1);
+  }
   console.error('Building.');
   run(process.execPath, ['scripts/build.mjs']);
 }
