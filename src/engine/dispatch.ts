@@ -39,7 +39,8 @@ export function nextInQueue(run: Run): Step | undefined {
 
 /** Sets a step to work, unless its arguments fail it. */
 function take(run: Run, step: Step): boolean {
-  const problem = resolveArgs(run, step);
+  // What follows may be the judgment of the very failure to resolve them.
+  const problem = step.record.stage === 'following' ? null : resolveArgs(run, step);
   if (problem) {
     judge(run, step, problem);
     return false;

@@ -56,3 +56,8 @@ test('a sub-plan that is rejected after a resume stays rejected', () => {
   run.decide('a@1', 'approve').throws('a/b').resume().decide('a@2', 'reject').resume();
   expect(run.report).toMatchObject({ status: 'rejected', requests: [] });
 });
+
+test('the model judges a step whose arguments cannot be resolved', () => {
+  const run = start({ judge: { llm: true }, steps: [read('a', { n: expr('1 / 0') })] });
+  expect(run.take('judge').question.error.type).toBe('expression');
+});
