@@ -126,7 +126,8 @@ export function applyJudgment(run: Run, step: Step, judgment: Judgment, error: S
       endStep(run, step, error ? 'failed' : 'completed', error ?? undefined);
       return wantReplan(run, step.id, error ?? judged, said);
     case 'retry':
-      if (error && isPermanent(error)) return failStep(run, step, error);
+      // Arguments that fail once fail every time, and spend no attempt.
+      if (error && (isPermanent(error) || !step.record.args)) return failStep(run, step, error);
       step.record.feedback = said;
       // No judgment repeats a write: only a person can know that another call is safe.
       if (effectOf(run, step) === 'write' && (!error || attemptsLeft(step) > 0))

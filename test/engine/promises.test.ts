@@ -61,3 +61,9 @@ test('the model judges a step whose arguments cannot be resolved', () => {
   const run = start({ judge: { llm: true }, steps: [read('a', { n: expr('1 / 0') })] });
   expect(run.take('judge').question.error.type).toBe('expression');
 });
+
+test('a rule cannot retry arguments that fail', () => {
+  const rules = [{ id: 'again', when: 'not success', action: 'retry' }];
+  const run = start({ judge: { rules }, steps: [read('a', { n: expr('1 / 0') })] });
+  expect(run.report).toMatchObject({ status: 'failed', error: { type: 'expression' } });
+});
