@@ -113,6 +113,7 @@ function holdsWork(merge: Merge, step: Step): boolean {
         isBusy(each) ||
         each.record.status === 'rejected' ||
         each.record.doubt === true ||
+        each.record.undo?.doubt === true ||
         each.record.tookEffect === true,
     )
   );

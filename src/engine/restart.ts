@@ -12,6 +12,7 @@ export function freshRecord(merge: { revision: number; redo: ReadonlySet<Step> }
   if (record.children ?? record.hadChildren) fresh.hadChildren = true;
   if (record.doubt) Object.assign(fresh, { doubt: true, error: record.error });
   if (merge.redo.has(step) || isUndone(record)) return { ...fresh, generation: merge.revision };
+  if (record.undo?.doubt) fresh.undo = { status: record.undo.status, doubt: true, error: record.undo.error };
   if (!record.tookEffect) return fresh;
   const { tookEffect, unsettled, output, registeredUndo, undoArgs, finishOrder, bytes } = record;
   return { ...fresh, tookEffect, unsettled, output, registeredUndo, undoArgs, finishOrder, bytes, error: record.error };

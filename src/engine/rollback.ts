@@ -1,6 +1,7 @@
 /** Undoes finished work, one call at a time, the last to finish first. An undo runs as a small step of its own. */
 import type { CompiledStep } from '../plan/compiled.js';
 import { hasStepEnded, invariant, type Run, type Step } from './run.js';
+import type { StepRecord } from './state.js';
 import { indexStage, isLoop, newGroup, newStep } from './tree.js';
 
 function needsUndo(step: Step): boolean {
@@ -22,9 +23,10 @@ function undoSpec({ spec, record }: Step): CompiledStep {
 function undoStep(step: Step): Step {
   const { spec, record } = step;
   // What a tool registered is data, and is the tool's own way of reversing a call that was allowed.
-  record.undo ??= spec.undo
-    ? { status: 'pending', approved: record.approved }
-    : { status: 'pending', approved: true, args: record.registeredUndo?.args };
+  const given: Partial<StepRecord> = spec.undo
+    ? { approved: record.approved }
+    : { approved: true, args: record.registeredUndo?.args };
+  record.undo = { status: 'pending', ...given, ...record.undo };
   const undo = newStep(step.id, undoSpec(step), record.undo, newGroup(null, step.group.scope, 1));
   undo.undoes = step;
   return undo;

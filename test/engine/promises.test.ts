@@ -67,3 +67,11 @@ test('a rule cannot retry arguments that fail', () => {
   const run = start({ judge: { rules }, steps: [read('a', { n: expr('1 / 0') })] });
   expect(run.report).toMatchObject({ status: 'failed', error: { type: 'expression' } });
 });
+
+test('an undo in doubt is asked about in the next rollback, though its step started afresh', () => {
+  const undo = { tool: 't.write', args: {}, also_failed: true };
+  const run = start({ rollback: true, steps: [write('a', {}, { undo })] }).throws('a');
+  run.isCutOff('a').decide('a@1', 'fail').resume().throws('a');
+  expect(run.inFlight).toEqual([]);
+  expect(run.requests).toMatchObject([{ id: 'a@2', reason: 'in_doubt' }]);
+});
