@@ -57,9 +57,10 @@ export function inheritsDoubt(run: Run, step: Step): boolean {
   const call = canonicalJson(plannedCall(step));
   const callInDoubt = (each: Step): string =>
     canonicalJson(each.record.attempts ? plannedCall(each) : (each.record.former ?? plannedCall(each)));
-  const earlier = run.doubted.find((each) => each !== step && each.record.doubt && callInDoubt(each) === call);
+  const isOpen = ({ record }: Step): boolean => record.doubt === true && !record.passedOn;
+  const earlier = run.doubted.find((each) => each !== step && isOpen(each) && callInDoubt(each) === call);
   if (!earlier) return false;
-  if (earlier.record.superseded) earlier.record.doubt = undefined;
+  if (earlier.record.superseded) earlier.record.passedOn = true;
   record.doubt = true;
   record.error = earlier.record.error;
   return true;

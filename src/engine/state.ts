@@ -67,6 +67,8 @@ export interface StepRecord {
   latencyMs?: number;
   /** A write of this step began, and nobody knows whether it took effect. */
   doubt?: true;
+  /** A step that makes the same call has taken the question over. */
+  passedOn?: true;
   mayBeAlive?: boolean;
   /** Why its last call could not begin, once that has been logged. */
   trouble?: string;

@@ -75,3 +75,10 @@ test('an undo in doubt is asked about in the next rollback, though its step star
   expect(run.inFlight).toEqual([]);
   expect(run.requests).toMatchObject([{ id: 'a@2', reason: 'in_doubt' }]);
 });
+
+test('a doubt that has followed a rename still holds for the old id', () => {
+  const run = start({ steps: [write('a')] }).resume({ steps: [{ ...write('a'), id: 'b' }] });
+  run.signal('abort').resume(undefined, { from: 'a' });
+  expect(run.calls).toHaveLength(1);
+  expect(run.requests[0].reason).toBe('in_doubt');
+});
