@@ -139,10 +139,10 @@ function carryChildren(merge: Merge, step: Step, inner: Group, spec: CompiledSte
     record.stage === 'open' && (loop || canonicalJson(spec.args ?? {}) === canonicalJson(step.spec.args ?? {}));
   if (!staysOpen && someIn(step, isBusy))
     merge.conflicts.push(`"${step.id}" has a call in flight or in doubt, and its arguments cannot be changed.`);
-  const { items, inputs, generation, bytes, written } = record;
+  const { items, inputs, generation, bytes, written, former, hadChildren } = record;
   const next: StepRecord = staysOpen
     ? { ...record, loss: undefined }
-    : { status: 'pending', items, inputs, generation, bytes };
+    : { status: 'pending', items, inputs, generation, bytes, former, hadChildren };
   if (plan) {
     const merged = mergePlan(merge, inner, plan);
     next.children = merged.records;

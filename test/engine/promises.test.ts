@@ -82,3 +82,9 @@ test('a doubt that has followed a rename still holds for the old id', () => {
   expect(run.calls).toHaveLength(1);
   expect(run.requests[0].reason).toBe('in_doubt');
 });
+
+test('a loop that ran stays in the report after it was redone, resumed and left out', () => {
+  const run = start({ steps: [read('a', {}, { for_each: [1], approval: true })] });
+  run.decide('a[0]', 'approve').returns('a[0]').resume(undefined, { from: 'a' }).resume().revise({ steps: [] });
+  expect(run.step('a')).toMatchObject({ superseded: true });
+});
