@@ -1,5 +1,6 @@
 /** Keeps the worker's credentials out of whatever a call gives back. */
 import { inspect } from 'node:util';
+import { credentialSpellings, patternOf } from '../config/credentials.js';
 import type { Config } from '../config/index.js';
 import { limits } from '../limits.js';
 import { isJsonObject, type Json, type JsonObject, type Outcome } from '../protocol.js';
@@ -7,35 +8,15 @@ import type { ToolContext } from '../tools/tool.js';
 import { callError } from './call-error.js';
 import { toJson } from './to-json.js';
 
-/** Every variable whose value is masked, and the name that stands in its place. */
-function credentialsOf({ secrets, github, models }: Config): { name: string; env: string }[] {
-  const variables = [github.tokenEnv, ...models.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
-  return [...secrets, ...variables.map((env) => ({ name: env, env }))];
-}
-
-/** A value as it is, and as JSON and URLs spell it. */
-function spellings(value: string): string[] {
-  const inJson = JSON.stringify(value).slice(1, -1);
-  const inForm = new URLSearchParams({ '': value }).toString().slice(1);
-  const inUrl = encodeURI(value);
-  const escaped = [inJson, inJson.replaceAll('/', '\\/'), inForm, inUrl, inUrl.replaceAll("'", '%27')];
-  return [value, value.trim(), encodeURIComponent(value), ...escaped].filter(Boolean);
-}
-
 export class Mask {
   /** What each spelling is replaced by. */
   private readonly labels = new Map<string, string>();
   private readonly pattern: RegExp | null;
 
   constructor(config: Config) {
-    for (const { name, env } of credentialsOf(config).reverse()) {
-      const value = process.env[env];
-      if (value?.trim()) for (const spelling of spellings(value)) this.labels.set(spelling, `[secret ${name}]`);
-    }
-    // Labels match too, so that masking twice changes nothing. The longest goes first, since it may hold another.
-    const sought = [...this.labels.keys(), ...new Set(this.labels.values())].sort((a, b) => b.length - a.length);
-    const source = sought.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
-    this.pattern = source ? new RegExp(source, 'g') : null;
+    for (const [spelling, name] of credentialSpellings(config)) this.labels.set(spelling, `[secret ${name}]`);
+    // Labels match too, so that masking twice changes nothing.
+    this.pattern = patternOf([...this.labels.keys(), ...new Set(this.labels.values())]);
   }
 
   readonly text = (text: string): string =>

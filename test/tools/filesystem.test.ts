@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { limits } from '../../src/limits.js';
 import { failure, workspace } from './workspace.js';
 
@@ -118,4 +118,45 @@ test('bad input is named', async () => {
   ]) {
     expect(await w.error(tool, args)).toEqual(failure(type, words));
   }
+});
+
+async function workspaceWithSecret(value) {
+  vi.stubEnv('DPLAN_TEST_KEY', value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const secrets = { key: { env: 'DPLAN_TEST_KEY', tools: ['http.*'] } };
+  const w = await workspace({ 'd/a': 'plain' }, { secrets });
+  const text = `${value}${value} né ?k=${encodeURIComponent(value)} [secret key] ${JSON.stringify(value)} ${value}`;
+  fs.writeFileSync(w.at('d/settings'), Buffer.concat([Buffer.from(text), Buffer.from([0xff, 0])]));
+  return w;
+}
+
+test.each([
+  [write, { path: 'd/settings', content: 'new' }],
+  [remove, { path: 'd' }],
+])('%s saves a file without its secrets, and undo puts them back', async (tool, args) => {
+  const w = await workspaceWithSecret('hunter2 "é"/+');
+  const before = tree(w.at());
+  const outcome = await w.succeed(tool, args);
+  const stored = fs
+    .readdirSync(w.at('../.dplan'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => fs.readFileSync(path.join(entry.parentPath, entry.name), 'utf8'))
+    .join();
+  expect(stored).toContain('né ?k=');
+  expect(stored).not.toContain('hunter2');
+  await w.undo(outcome);
+  expect(tree(w.at())).toEqual(before);
+});
+
+test.each([
+  ['hunter3', 'has changed since'],
+  ['', 'is not set on this worker'],
+])('with the secret now %j, undo says so and restores nothing', async (value, words) => {
+  const w = await workspaceWithSecret('hunter2');
+  const { undo } = await w.succeed(remove, { path: 'd' });
+  vi.stubEnv('DPLAN_TEST_KEY', value);
+  expect(await w.error(undo.tool, undo.args)).toMatchObject(
+    failure('tool_error', `"d/settings": it held the secret "key", which was not saved with it and ${words}`),
+  );
+  expect(fs.existsSync(w.at('d'))).toBe(false);
 });

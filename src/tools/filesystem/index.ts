@@ -65,7 +65,7 @@ function withUndo(config: Config, store: Store, { verb, make, ...definition }: C
     effect: 'idempotent',
     async run({ path, saved }, { signal }) {
       const workspace = await Workspace.open(config);
-      await explaining('restore', path, () => restore({ workspace, store, signal }, saved));
+      await explaining('restore', path, () => restore({ config, workspace, store, signal }, saved));
       return { path };
     },
   };
@@ -78,7 +78,9 @@ function withUndo(config: Config, store: Store, { verb, make, ...definition }: C
       const id = sha256(JSON.stringify([idempotencyKey, definition.name, path]));
       const registerUndo = (): void => undoWith(undo.name, { path, saved: id });
       const workspace = await Workspace.open(config);
-      await explaining(verb, path, () => make({ workspace, store, signal, given: path, id, registerUndo }, args));
+      await explaining(verb, path, () =>
+        make({ config, workspace, store, signal, given: path, id, registerUndo }, args),
+      );
       return { path };
     },
   };

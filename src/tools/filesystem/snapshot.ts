@@ -2,11 +2,13 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import type { Config } from '../../config/index.js';
 import { limits } from '../../limits.js';
 import { sha256 } from '../../storage/layout.js';
 import type { Store } from '../../storage/store.js';
 import { ToolError } from '../tool.js';
 import { codeOf, type Workspace } from '../workspace.js';
+import { cutSchema, Cutter } from './cuts.js';
 import { cannot, readBytes, replace, requireFile, setAttributes, statOrNull, writeAtomically } from './disk.js';
 
 const attributes = { mode: z.number(), uid: z.number(), gid: z.number() };
@@ -17,13 +19,20 @@ const snapshotSchema = z.array(
     z.object({ kind: z.literal('absent'), path: z.string() }),
     z.object({ kind: z.literal('link'), path: z.string(), to: z.string() }),
     z.object({ kind: z.literal('folder'), path: z.string(), ...attributes }),
-    z.object({ kind: z.literal('file'), path: z.string(), hash: z.string(), ...attributes }),
+    z.object({
+      kind: z.literal('file'),
+      path: z.string(),
+      hash: z.string(),
+      cuts: z.array(cutSchema).default([]),
+      ...attributes,
+    }),
   ]),
 );
 
 type Snapshot = z.output<typeof snapshotSchema>;
 
 export interface Site {
+  config: Config;
   workspace: Workspace;
   store: Store;
   signal: AbortSignal;
@@ -56,7 +65,7 @@ async function survey({ workspace, signal }: Site, top: string): Promise<Snapsho
       for (const name of names) entries.push(path.join(entry, name));
     } else {
       requireFile(stats, 'change', at);
-      found.push({ kind: 'file', path: at, hash: '', mode, uid, gid });
+      found.push({ kind: 'file', path: at, hash: '', cuts: [], mode, uid, gid });
       bytes += stats.size;
     }
     if (bytes > undoBytes || entries.length > undoEntries) {
@@ -69,15 +78,17 @@ async function survey({ workspace, signal }: Site, top: string): Promise<Snapsho
 
 /** With `keepEarlier`, what an earlier attempt saved under this id stands, since that attempt may have made the change. */
 export async function save(site: Site, id: string, entry: string, keepEarlier: boolean): Promise<void> {
-  const { workspace, store, signal } = site;
+  const { config, workspace, store, signal } = site;
+  const cutter = new Cutter(config, id);
   const missing = await absences(workspace, entry);
   const snapshot = missing.length > 0 ? missing : await survey(site, entry);
   for (const item of snapshot) {
     if (item.kind !== 'file') continue;
     signal.throwIfAborted();
-    const content = await readBytes(path.join(workspace.root, item.path));
-    item.hash = sha256(content);
-    await store.put(`undo/content/${item.hash}`, content);
+    const { rest, cuts } = await cutter.cut(await readBytes(path.join(workspace.root, item.path)));
+    item.hash = sha256(rest);
+    item.cuts = cuts;
+    await store.put(`undo/content/${item.hash}`, rest);
   }
   await store[keepEarlier ? 'create' : 'put'](`undo/${id}`, Buffer.from(JSON.stringify(snapshot)));
   signal.throwIfAborted();
@@ -105,8 +116,13 @@ async function remove(entry: string, isParent: boolean): Promise<void> {
 }
 
 /** It may be repeated. Each path is checked again, since links may have changed. */
-export async function restore({ workspace, store, signal }: Site, id: string): Promise<void> {
+export async function restore({ config, workspace, store, signal }: Site, id: string): Promise<void> {
   const snapshot = snapshotSchema.parse(JSON.parse(new TextDecoder().decode(await load(store, `undo/${id}`))));
+  const cutter = new Cutter(config, id);
+  // A secret that has changed must stop the undo before it has restored a part.
+  for (const item of snapshot) {
+    if (item.kind === 'file') for (const cut of item.cuts) await cutter.spellingOf(cut, item.path);
+  }
   for (const item of snapshot) {
     if (item.kind === 'absent') continue;
     signal.throwIfAborted();
@@ -114,7 +130,8 @@ export async function restore({ workspace, store, signal }: Site, id: string): P
     await fs.mkdir(item.kind === 'folder' ? entry : path.dirname(entry), { recursive: true });
     if (item.kind === 'link') await replace(entry, (draft) => fs.symlink(item.to, draft));
     if (item.kind !== 'file') continue;
-    await writeAtomically(entry, await load(store, `undo/content/${item.hash}`, item.hash), item);
+    const rest = await load(store, `undo/content/${item.hash}`, item.hash);
+    await writeAtomically(entry, await cutter.putBack(rest, item.cuts, item.path), item);
   }
   // From the inside out: a folder must be full before it is made read-only, and empty before it is removed.
   for (const [index, item] of snapshot.reverse().entries()) {

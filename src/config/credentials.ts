@@ -1,0 +1,29 @@
+/** The values that must stay on the worker, in each form that they may take. */
+import type { Config } from './index.js';
+
+/** A value as it is, and as JSON and URLs spell it. */
+function spellings(value: string): string[] {
+  const inJson = JSON.stringify(value).slice(1, -1);
+  const inForm = new URLSearchParams({ '': value }).toString().slice(1);
+  const inUrl = encodeURI(value);
+  const escaped = [inJson, inJson.replaceAll('/', '\\/'), inForm, inUrl, inUrl.replaceAll("'", '%27')];
+  return [value, value.trim(), encodeURIComponent(value), ...escaped].filter(Boolean);
+}
+
+/** Each spelling of each credential that is set, with the name that stands in its place. */
+export function credentialSpellings({ secrets, github, models }: Config): Map<string, string> {
+  const variables = [github.tokenEnv, ...models.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
+  const names = new Map<string, string>();
+  for (const { name, env } of [...secrets, ...variables.map((env) => ({ name: env, env }))].reverse()) {
+    const value = process.env[env];
+    if (value?.trim()) for (const spelling of spellings(value)) names.set(spelling, name);
+  }
+  return names;
+}
+
+/** Finds any of these texts. The longest goes first, since it may hold another. */
+export function patternOf(texts: string[]): RegExp | null {
+  const sought = texts.toSorted((a, b) => b.length - a.length);
+  const source = sought.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
+  return source ? new RegExp(source, 'g') : null;
+}
