@@ -65,6 +65,8 @@ export const limits = {
   summaryCharacters: 160,
   /** How long a stopping worker lets calls in flight finish. */
   shutdownGraceMs: 60_000,
+  /** How much of an error from Temporal's SDK a line of the log shows. */
+  loggedErrorCharacters: 2000,
   /** Larger payloads go to the store, and the history holds a reference. */
   inlinePayloadBytes: 256 * KiB,
   markerRefreshMs: 1000,

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { Worker } from '@temporalio/worker';
+import { type NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
 import { buildCatalog } from './catalog/index.js';
 import { connectionOptions } from './config/connection.js';
@@ -9,7 +9,9 @@ import { limits } from './limits.js';
 import { openStore } from './storage/index.js';
 import { externalStorage } from './storage/payloads.js';
 import type { Tool } from './tools/tool.js';
-import { connect } from './worker/connect.js';
+import { runIdInLogs, withAttemptLog } from './worker/attempt-log.js';
+import { connect, requireNamespace } from './worker/connect.js';
+import { lifecycleOf, type PlanWorker } from './worker/lifecycle.js';
 import { installRuntime } from './worker/runtime.js';
 import { ensureSearchAttributes } from './worker/search-attributes.js';
 
@@ -20,13 +22,7 @@ export interface WorkerOptions {
   tools?: readonly Tool[];
 }
 
-export interface PlanWorker {
-  /** Works until `shutdown` is called and the calls in flight have finished. */
-  run(): Promise<void>;
-  shutdown(): void;
-  /** Works while `work` runs, then shuts down. */
-  runUntil<T>(work: Promise<T> | (() => Promise<T>)): Promise<T>;
-}
+export type { PlanWorker };
 
 const bundlePath = fileURLToPath(new URL('../dist/workflow-bundle.js', import.meta.url));
 
@@ -34,11 +30,14 @@ const bundlePath = fileURLToPath(new URL('../dist/workflow-bundle.js', import.me
 export async function createWorker(options: WorkerOptions = {}): Promise<PlanWorker> {
   const config = await toConfig(options.config);
   const catalog = await buildCatalog(config, options.tools);
+  let connection: NativeConnection | undefined;
+  const release = (): Promise<unknown> => Promise.all([connection?.close(), catalog.close()]);
   try {
     const configured = connectionOptions(config);
     const address = configured.address ?? (await (await import('./local/index.js')).ensureStack(config)).address;
-    installRuntime();
-    const connection = await connect({ ...configured, address });
+    installRuntime(config);
+    connection = await connect({ ...configured, address });
+    await requireNamespace(connection, { ...configured, address });
     const searchable = await ensureSearchAttributes({ ...configured, address });
     const store = openStore(config);
     const stopped = new AbortController();
@@ -49,31 +48,18 @@ export async function createWorker(options: WorkerOptions = {}): Promise<PlanWor
       taskQueue: config.temporal.taskQueue,
       dataConverter: { externalStorage: externalStorage(store) },
       workflowBundle: { codePath: bundlePath },
-      activities: createActivities({ catalog, store, searchable, stopped: stopped.signal }),
+      activities: withAttemptLog(createActivities({ catalog, store, searchable, stopped: stopped.signal })),
+      interceptors: { activity: [runIdInLogs] },
       maxConcurrentActivityTaskExecutions: limits.callsInFlight,
       shutdownGraceTime: limits.shutdownGraceMs,
       // With the defaults a short outage looks like a death, and the first query after a restart takes 10 s.
       maxHeartbeatThrottleInterval: '1s',
       stickyQueueScheduleToStartTimeout: '1s',
     });
-    const release = async <T>(running: Promise<T>): Promise<T> => {
-      try {
-        return await running;
-      } finally {
-        await Promise.all([connection.close(), catalog.close()]);
-      }
-    };
-    return {
-      run: () => release(worker.run()),
-      runUntil: (work) => release(worker.runUntil(work)),
-      shutdown: () => {
-        if (worker.getState() !== 'RUNNING') return;
-        worker.shutdown();
-        setTimeout(() => stopped.abort(), limits.shutdownGraceMs).unref();
-      },
-    };
+    const startGrace = (): void => void setTimeout(() => stopped.abort(), limits.shutdownGraceMs).unref();
+    return lifecycleOf(worker, startGrace, release);
   } catch (error) {
-    await catalog.close();
+    await release();
     throw error;
   }
 }

@@ -6,6 +6,7 @@ import { ConfigError } from './error.js';
 import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
 import type { McpServerConfig } from './mcp.js';
 import { type ModelConfig, modelProblems } from './models.js';
+import type { LogConfig, MetricsConfig } from './monitoring.js';
 import type { NotifyEntry } from './notify.js';
 import type { JudgeConfig, PlannerConfig } from './planning.js';
 import { type Policy, resolvePolicy } from './policy.js';
@@ -33,6 +34,8 @@ export interface Config {
   github: GithubConfig;
   notify: NotifyEntry[];
   storage: StorageConfig;
+  log: LogConfig;
+  metrics: MetricsConfig | null;
   temporal: { address: string | null; namespace: string; taskQueue: string; heartbeatTimeoutMs: number };
 }
 
@@ -83,6 +86,8 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
     github: parsed.data.github,
     notify,
     storage: resolveStorage(parsed.data.storage, root),
+    log: parsed.data.log,
+    metrics: parsed.data.metrics,
     temporal: {
       address: addressVariable() ?? temporal.address,
       namespace: variable('TEMPORAL_NAMESPACE') ?? temporal.namespace,

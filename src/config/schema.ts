@@ -6,6 +6,7 @@ import { githubSchema, httpSchema, secretsSchema } from './access.js';
 import { oneOrMore, text } from './fields.js';
 import { mcpSchema } from './mcp.js';
 import { modelsSchema } from './models.js';
+import { logSchema, metricsSchema } from './monitoring.js';
 import { notifySchema } from './notify.js';
 import { judgeSchema, plannerSchema } from './planning.js';
 import { policySchema } from './policy.js';
@@ -45,6 +46,8 @@ export const configSchema = z.strictObject({
   notify: notifySchema.default([]),
   temporal: temporal.prefault({}),
   storage: storageSchema.prefault({}),
+  log: logSchema.prefault({}),
+  metrics: metricsSchema.nullable().default(null),
 });
 
 export type ConfigInput = z.input<typeof configSchema>;

@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isGrpcServiceError } from '@temporalio/client';
 import { NativeConnection } from '@temporalio/worker';
 import { UnreachableError } from '../client/errors.js';
 import type { ConnectionOptions } from '../config/connection.js';
 import { limits } from '../limits.js';
+
+const notFound = 5;
 
 /** Bears with a server that is still starting, and gives up soon enough to say so within 15 s. */
 export async function connect(options: ConnectionOptions & { address: string }): Promise<NativeConnection> {
@@ -23,5 +26,21 @@ export async function connect(options: ConnectionOptions & { address: string }):
       }
       await sleep(limits.client.slowestPollMs);
     }
+  }
+}
+
+/** Any other failure is left to the worker, whose key may be allowed to poll and not to describe. */
+export async function requireNamespace(
+  connection: NativeConnection,
+  { address, namespace }: { address: string; namespace: string },
+): Promise<void> {
+  try {
+    await connection.withDeadline(Date.now() + limits.client.callMs, () =>
+      connection.workflowService.describeNamespace({ namespace }),
+    );
+  } catch (cause) {
+    if (!isGrpcServiceError(cause) || Number(cause.code) !== notFound) return;
+    const message = `Temporal at ${address} has no namespace "${namespace}". Create it, or set temporal.namespace.`;
+    throw new UnreachableError('temporal_unreachable', message, { cause });
   }
 }
