@@ -1,7 +1,10 @@
-# Temporal on PostgreSQL, its Web UI and a worker. See docs/running.md.
+# Temporal on PostgreSQL, its Web UI and two workers. See docs/deploying.md.
 name: durable-plan
 
 x-password: &password ${POSTGRES_PASSWORD:-temporal}
+x-temporal: &temporal
+  TEMPORAL_ADDRESS: temporal:7233
+  TEMPORAL_NAMESPACE: ${DPLAN_NAMESPACE:-default}
 
 services:
   postgres:
@@ -54,8 +57,7 @@ services:
     image: temporalio/admin-tools:1.31.2
     depends_on:
       temporal: { condition: service_healthy }
-    environment:
-      TEMPORAL_ADDRESS: temporal:7233
+    environment: *temporal
     volumes:
       - ./docker:/setup:ro
     command: [sh, /setup/namespace.sh]
@@ -74,17 +76,24 @@ services:
     build: .
     restart: unless-stopped
     init: true
+    deploy:
+      replicas: ${DPLAN_WORKERS:-2}
     # The worker writes to the mounted project, so it runs as the project's owner.
     user: ${DPLAN_USER:-1000:1000}
     depends_on:
       namespace: { condition: service_completed_successfully }
     environment:
-      TEMPORAL_ADDRESS: temporal:7233
+      <<: *temporal
       DPLAN_CONFIG: ${DPLAN_PROJECT_CONFIG:-examples/checkout/dplan.config.yaml}
+      # For a config whose storage is a bucket.
+      AWS_ACCESS_KEY_ID:
+      AWS_SECRET_ACCESS_KEY:
+      AWS_SESSION_TOKEN:
     volumes:
+      # The workers and the host share the workspace, and the store in .dplan/blobs beside the config.
       - ${DPLAN_PROJECT:-.}:/project
-    # Time to finish the calls in flight.
-    stop_grace_period: 1m
+    # Calls in flight get 60 s to finish, and 5 s more once they are told to stop.
+    stop_grace_period: 75s
 
 volumes:
   postgres:
