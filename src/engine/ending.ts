@@ -37,7 +37,10 @@ export function drain(run: Run, { cause, stepId }: Ending): void {
   run.state.phase = 'draining';
   endReplan(run, reasons[cause]);
   log(run, { type: 'run_draining', reason: reasons[cause] });
-  for (const step of run.steps.values()) if (!mayGoOn(run, step)) stopStep(run, step, reasons[cause]);
+  // An ending run takes no revision, so not even an `always` step can wait for one.
+  const needsRevision = ({ requestId }: Step): boolean => run.requests.get(requestId ?? '')?.request.kind === 'replan';
+  for (const step of run.steps.values())
+    if (!mayGoOn(run, step) || needsRevision(step)) stopStep(run, step, reasons[cause]);
   if (cause === 'abort') cancelJobs(run);
 }
 

@@ -118,6 +118,8 @@ export function endSubPlanning(run: Run, step: Step, planned: Planned): void {
   if ('revised' in planned) {
     adoptSubPlan(run, step, planned.revised);
     setStage(run, step, 'turn');
+  } else if (run.state.ending) {
+    endStep(run, step, 'cancelled');
   } else {
     const { description } = invariant(step.record.goal, `the goal of ${step.id}`);
     const need = `${step.id} needs steps for its goal: ${description}. Send a revision that gives it some.`;

@@ -88,3 +88,9 @@ test('a loop that ran stays in the report after it was redone, resumed and left 
   run.decide('a[0]', 'approve').returns('a[0]').resume(undefined, { from: 'a' }).resume().revise({ steps: [] });
   expect(run.step('a')).toMatchObject({ superseded: true });
 });
+
+test('an always step does not wait for a sub-plan that no revision can bring', () => {
+  const plan = { order: 'graph', steps: [read('a'), { id: 'b', plan: { goal: 'Tidy up' }, run_if: 'always' }] };
+  expect(start(plan).throws('a').plans(null).status).toBe('failed');
+  expect(start(plan).plans(null).throws('a').status).toBe('failed');
+});
