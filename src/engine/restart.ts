@@ -25,7 +25,8 @@ export function supersededRecord(record: StepRecord, now: number): StepRecord {
   );
   const left: StepRecord = { ...record, children, superseded: true, stage: undefined, wakeAt: undefined };
   if (hasStepEnded(record)) return left;
-  if (record.startedAt === undefined) return { ...left, status: 'skipped', skipReason: 'a revision left it out' };
+  if (record.startedAt === undefined && !record.doubt)
+    return { ...left, status: 'skipped', skipReason: 'a revision left it out' };
   const error = record.error ?? children?.find(({ status }) => status === 'failed')?.error;
   return { ...left, status: error ? 'failed' : 'cancelled', error, finishedAt: now };
 }

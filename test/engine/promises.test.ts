@@ -94,3 +94,8 @@ test('an always step does not wait for a sub-plan that no revision can bring', (
   expect(start(plan).throws('a').plans(null).status).toBe('failed');
   expect(start(plan).plans(null).throws('a').status).toBe('failed');
 });
+
+test('a write in doubt that is left out before its turn is reported as in doubt', () => {
+  const run = start({ steps: [write('a')] }).resume({ steps: [{ id: 'b', task: 'First' }, write('a')] });
+  expect(run.revise({ steps: [] }).step('a')).toMatchObject({ status: 'failed', error: { type: 'in_doubt' } });
+});
