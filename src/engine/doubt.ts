@@ -13,7 +13,7 @@ export function doubt(run: Run, step: Step, { message }: StepError, mayBeAlive: 
   record.doubt = true;
   record.mayBeAlive = mayBeAlive;
   record.error = { type: 'in_doubt', message: `Nobody knows whether this write took effect. ${message}` };
-  if (isLeftOut(step)) run.doubted.push(step);
+  if (!step.undoes) run.doubted.push(step);
   inquire(run, step, true);
 }
 
@@ -53,12 +53,16 @@ export function askAgain(run: Run, step: Step): void {
 /** A doubt follows its call, so that giving the step a new id does not get round it. */
 export function inheritsDoubt(run: Run, step: Step): boolean {
   const { record } = step;
-  if (run.doubted.length === 0 || record.attempts || record.mayRepeat || resolveArgs(run, step)) return false;
+  if (record.attempts || record.mayRepeat) return false;
+  // Two steps that one plan lists are two writes, however alike.
+  const others = run.doubted.filter(
+    (each) => each !== step && each.record.doubt && !each.record.passedOn && (isLeftOut(each) || isLeftOut(step)),
+  );
+  if (others.length === 0 || resolveArgs(run, step)) return false;
   const call = canonicalJson(plannedCall(step));
   const callInDoubt = (each: Step): string =>
     canonicalJson(each.record.attempts ? plannedCall(each) : (each.record.former ?? plannedCall(each)));
-  const isOpen = ({ record }: Step): boolean => record.doubt === true && !record.passedOn;
-  const earlier = run.doubted.find((each) => each !== step && isOpen(each) && callInDoubt(each) === call);
+  const earlier = others.find((each) => callInDoubt(each) === call);
   if (!earlier) return false;
   if (earlier.record.superseded) earlier.record.passedOn = true;
   record.doubt = true;

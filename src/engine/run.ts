@@ -68,7 +68,7 @@ export interface Indexes {
   /** Steps that wait for a slot. */
   queued: Queue<Step>;
   following: Queue<Step>;
-  /** Steps with a write in doubt that a revision has left out. */
+  /** Steps that have, or have had, a write in doubt. */
   doubted: Step[];
   /** Steps whose children have all ended. */
   closing: Step[];

@@ -131,7 +131,7 @@ function addStep(state: RunState, indexes: Indexes, step: Step): void {
   group.steps.push(step);
   if (step.hasTurn) group.active++;
   if (record.loss) group.lost++;
-  if (record.doubt && isLeftOut(step)) indexes.doubted.push(step);
+  if (record.doubt) indexes.doubted.push(step);
   indexes.tally.bytes += record.bytes ?? 0;
   if (hasStepEnded(record)) {
     countEnded(indexes.tally, record);

@@ -99,3 +99,10 @@ test('a write in doubt that is left out before its turn is reported as in doubt'
   const run = start({ steps: [write('a')] }).resume({ steps: [{ id: 'b', task: 'First' }, write('a')] });
   expect(run.revise({ steps: [] }).step('a')).toMatchObject({ status: 'failed', error: { type: 'in_doubt' } });
 });
+
+test('redoing the old id of a renamed step does not repeat the write that the new id has in doubt', () => {
+  const run = start({ steps: [write('a')] }).throws('a');
+  run.resume({ order: 'graph', steps: [{ ...write('a'), id: 'b' }] }).resume(undefined, { from: 'a' });
+  expect(run.calls).toHaveLength(2);
+  expect(run.requests.map(({ reason }) => reason)).toEqual(['in_doubt', 'in_doubt']);
+});
