@@ -106,7 +106,11 @@ export function isUndone(record: StepRecord): boolean {
 
 /** It has completed, and nothing in it has been undone or is to be redone. */
 export function isDone(step: Step, redo: ReadonlySet<Step>): boolean {
-  return step.record.status === 'completed' && !someIn(step, (each) => isUndone(each.record) || redo.has(each));
+  return step.record.status === 'completed' && !holdsUndone(step) && !someIn(step, (each) => redo.has(each));
+}
+
+function holdsUndone({ record, inner }: Step): boolean {
+  return isUndone(record) || (inner?.steps.some((child) => !child.record.superseded && holdsUndone(child)) ?? false);
 }
 
 /** It has a call in flight, or a person is being asked what became of one. */

@@ -106,3 +106,13 @@ test('redoing the old id of a renamed step does not repeat the write that the ne
   expect(run.calls).toHaveLength(2);
   expect(run.requests.map(({ reason }) => reason)).toEqual(['in_doubt', 'in_doubt']);
 });
+
+test('undoing a superseded sub-step does not open its completed parent again', () => {
+  const undo = { tool: 't.write', args: {}, also_failed: true };
+  const planOf = (inner) => ({ rollback: true, steps: [{ id: 'a', plan: { steps: [inner] } }, read('z')] });
+  const run = start({ ...planOf(write('b', {}, { undo })), on_failure: 'replan' }).throws('a/b');
+  run.revise(planOf(read('c'))).returns('a/c');
+  const { finished_at } = run.step('a');
+  run.throws('z').returns('a/b').pass(1000).resume();
+  expect(run.step('a')).toMatchObject({ status: 'completed', finished_at });
+});
