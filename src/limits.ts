@@ -16,6 +16,8 @@ export const limits = {
   /** Past these, one check of a plan reports no more. */
   findingsInFile: 50_000,
   unknownFieldsInObject: 100,
+  /** Past this, a plan or a step is refused whole, before the checks copy it several times. */
+  fieldsInPlanOrStep: 10_000,
   warningsOfKind: 20,
   /** A diagnostic shows this much of a value, and this much of a line on each side of the fault. */
   quotedCharacters: 100,
@@ -59,6 +61,9 @@ export const limits = {
   temporalRetryDelayMs: 1000,
   /** Temporal terminates a run whose workflow task completes with more than 4 MiB. */
   taskBytes: 2 * MiB,
+  /** About half a second of expressions. The SDK fails a workflow task that computes for five. */
+  taskOperations: 3_000_000,
+  checksInFlight: 16,
   /** Temporal allows a workflow 2,000 pending activities. */
   callsInFlight: 1000,
   /** Temporal bounds an activity's summary at 400 bytes, and a keyword at 255 characters. */

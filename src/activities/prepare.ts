@@ -51,7 +51,12 @@ export function withPlan<Passed extends { plan: unknown }>(
 
 function prepareValue(site: IdentifiedSite, plan: unknown, inputs: JsonObject): Prepared | Refusal {
   const { diagnostics, checked } = checkPlan(plan, { ...site.catalog.checkContext, inputs });
-  return checked ? { plan: checked, environment: environmentOf(site, checked.tools), inputs } : { diagnostics };
+  if (!checked) return { diagnostics };
+  // The plan's own text shows the others, and `dplan run` has printed them with their lines.
+  const warnings = diagnostics
+    .filter(({ code, file }) => code === 'unordered_writes' || file !== null)
+    .map(({ file, code, message, hint }) => [file, `${code}:`, message, hint].filter(Boolean).join(' '));
+  return { plan: checked, environment: environmentOf(site, checked.tools), inputs, warnings };
 }
 
 export function environmentOf({ catalog, searchable, storeId }: IdentifiedSite, tools: string[]): Environment {

@@ -1,5 +1,6 @@
 import { nearest } from '../expression/index.js';
 import {
+  type Call,
   isJsonObject,
   type Json,
   type JsonObject,

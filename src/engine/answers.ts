@@ -9,7 +9,6 @@ import { closeRequest } from './requests.js';
 import { invariant, type Run, type Step } from './run.js';
 import { endStep } from './steps.js';
 import { hold, holdOutput } from './values.js';
-import { closeStep } from './children.js';
 
 export function modifiedArgs({ record }: Step, changes: JsonObject): JsonObject {
   return { ...record.args, ...changes };
@@ -24,6 +23,7 @@ export function carryOut(run: Run, asker: Step | null, request: Request, decisio
     case 'approve':
     case 'modify':
       if (decision.args) modify(run, step, decision.args);
+      if (decision.prompt !== undefined) modify(run, step, { prompt: decision.prompt });
       record.approved = true;
       return act(run, step);
     case 'reject':

@@ -1,17 +1,27 @@
-import { expandArgs } from '../expression/index.js';
+import { expandArgs, expandText } from '../expression/index.js';
 import { canonicalJson, type StepError } from '../protocol.js';
-import { stepNames, tryField } from './names.js';
+import { stepNames, tryField, type Evaluated } from './names.js';
 import type { Run, Step } from './run.js';
 import { hold } from './values.js';
+
+/** The prompts of a model step are its arguments. */
+function expandStep(run: Run, step: Step): Evaluated<ReturnType<typeof expandArgs>> {
+  const { action, args = {} } = step.spec;
+  const names = stepNames(run, step);
+  if (action.kind !== 'llm') return tryField('args', () => expandArgs(args, names));
+  const { prompt, system } = action;
+  return tryField('llm', () => ({
+    args: { prompt: expandText(prompt, names), ...(system !== undefined && { system: expandText(system, names) }) },
+    secrets: [],
+  }));
+}
 
 /** Gives the step its arguments, once: every attempt makes the same call. */
 export function resolveArgs(run: Run, step: Step): StepError | null {
   const { record, spec } = step;
   if (record.args) return null;
   const frozen = step.undoes?.record.undoArgs;
-  const resolved = frozen
-    ? { value: frozen }
-    : tryField('args', () => expandArgs(spec.args ?? {}, stepNames(run, step)));
+  const resolved = frozen ? { value: frozen } : expandStep(run, step);
   if (resolved.error) return resolved.error;
   const { args, secrets } = resolved.value;
   const revision = run.state.revisions.length;

@@ -15,6 +15,7 @@ import { isLoop } from './tree.js';
 import type { Goal } from '../plan/compiled.js';
 import { askAgain, hasOpenQuestion, inheritsDoubt } from './doubt.js';
 import { resolveGoal } from './planner.js';
+import { judge } from './judge.js';
 
 export function beginStep(run: Run, step: Step): void {
   if (step.index === undefined && !isAdmitted(run, step)) return;
@@ -33,7 +34,8 @@ export function beginStep(run: Run, step: Step): void {
   // With no gate to show them to, the arguments wait for a slot too, so that a long queue holds no values.
   if (record.approved || !mayBeGated(run, step)) return act(run, step);
   const problem = resolveArgs(run, step);
-  const approval = problem ? { error: problem } : approvalFor(run, step);
+  if (problem) return spec.action.kind === 'plan' ? failStep(run, step, problem) : judge(run, step, problem);
+  const approval = approvalFor(run, step);
   if (approval.error) failStep(run, step, approval.error);
   else if (approval.value) openRequest(run, step, approval.value);
   else act(run, step);

@@ -20,9 +20,20 @@ export function spend(run: Run, usage: Usage | undefined): void {
   const { spent } = run.state;
   spent.tokens += usage.tokens;
   spent.costUsd += usage.costUsd;
+  stopIf(run, (used, most) => used > most);
+}
+
+/** Before a model call: with exactly nothing left, it could only overspend. */
+export function stopIfSpent(run: Run): boolean {
+  return stopIf(run, (used, most) => used >= most);
+}
+
+function stopIf(run: Run, isOver: (used: number, most: number) => boolean): boolean {
+  const { spent } = run.state;
   const [tokens, cost] = [allowance(run, 'tokens'), allowance(run, 'costUsd')];
-  if (spent.tokens > tokens) exceed(run, `${tokens} tokens`);
-  else if (spent.costUsd > cost) exceed(run, `$${cost}`);
+  const what = isOver(spent.tokens, tokens) ? `${tokens} tokens` : isOver(spent.costUsd, cost) ? `$${cost}` : null;
+  if (what !== null) exceed(run, what);
+  return what !== null;
 }
 
 /** When the duration runs out, or Infinity if it has none left to cut short. */

@@ -44,6 +44,7 @@ export function createRun(runId: string, seed: string, now: number): Run {
     },
     inputs: {},
     criteria: [],
+    judgedCriteria: {},
     spent: { tokens: 0, costUsd: 0, replans: 0, rounds: 0, idleMs: 0, formerAttempts: 0 },
     revising: [],
     rollingDone: false,
@@ -67,13 +68,15 @@ export function runOf(state: RunState): Run {
     jobs: new Map(),
     untold: new Set(),
     notifying: 0,
+    unchecked: new Set(),
+    checking: 0,
     slots: 0,
     receipts: new Map(),
     commands: [],
   };
 }
 
-export function adoptPlan(run: Run, { plan, environment, inputs }: Prepared): void {
+export function adoptPlan(run: Run, { plan, environment, inputs, warnings = [] }: Prepared): void {
   const { state } = run;
   Object.assign(state, { plan, environment, inputs });
   state.phase = 'executing';
@@ -91,4 +94,5 @@ export function adoptPlan(run: Run, { plan, environment, inputs }: Prepared): vo
     rememberGates(state, each, true);
   Object.assign(run, buildIndexes(state));
   log(run, { type: 'run_started', plan_id: plan.root.id });
+  for (const message of warnings) log(run, { type: 'warning', step_id: null, message });
 }

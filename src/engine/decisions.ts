@@ -2,12 +2,14 @@
 import type { Decision, DecisionCheck, DecisionName, RequestKind, Sender } from '../protocol.js';
 import { carryOut, modifiedArgs } from './answers.js';
 import { accept, refuse } from './receipts.js';
-import { findStep, startJob, stepAt, type Run, type Step } from './run.js';
+import { findStep, invariant, startJob, stepAt, type Run, type Step } from './run.js';
 import { readDecision, textAt } from './signals.js';
 import type { OpenRequest } from './state.js';
 import { toolOf } from './steps.js';
 import { wouldOverflow } from './values.js';
 import { subPlanOf } from './tree.js';
+import { issue, type Room } from './room.js';
+import { limits } from '../limits.js';
 
 const answersTo: Record<RequestKind, DecisionName[]> = {
   approval: ['approve', 'modify', 'reject', 'abort'],
@@ -84,22 +86,38 @@ function checkFor(step: Step, { request }: OpenRequest, decision: Decision): Dec
   return tool === null && !expect ? null : { tool, output: decision.output ?? null, expect };
 }
 
+function firstCheck(run: Run, open: OpenRequest): DecisionCheck | null {
+  const [step, decision] = [stepOf(run, open), open.held[0]];
+  return step && decision ? checkFor(step, open, decision) : null;
+}
+
 /** Takes up the first decision that is held. */
 function consider(run: Run, open: OpenRequest): void {
-  const [decision] = open.held;
-  if (!decision) return;
-  const step = stepOf(run, open);
-  const check = step && checkFor(step, open, decision);
-  if (check)
-    run.commands.push({ type: 'check', job: startJob(run, { kind: 'check', request: open.request.id }), check });
-  else endCheck(run, open.request.id, null);
+  if (firstCheck(run, open)) run.unchecked.add(open.request.id);
+  else rule(run, open.request.id, null);
+}
+
+/** A few at a time, since thousands of decisions can arrive in one task. */
+export function startChecks(run: Run, room: Room): void {
+  for (const id of run.unchecked) {
+    if (room.bytes <= 0 || run.checking >= limits.checksInFlight) return;
+    const check = invariant(firstCheck(run, invariant(run.requests.get(id), `request ${id}`)), `the check for ${id}`);
+    run.unchecked.delete(id);
+    run.checking++;
+    issue(run, { type: 'check', job: startJob(run, { kind: 'check', request: id }), check }, room);
+  }
 }
 
 export function endCheck(run: Run, requestId: string, found: string | null): void {
+  run.checking--;
+  rule(run, requestId, found);
+}
+
+function rule(run: Run, requestId: string, found: string | null): void {
   const open = run.requests.get(requestId);
   const decision = open?.held.shift();
   if (!open || !decision) return;
-  const problem = found ?? wouldOverflow(run, decision.args ?? decision.output)?.message;
+  const problem = found ?? wouldOverflow(run, decision.args ?? decision.prompt ?? decision.output)?.message;
   if (problem !== undefined) {
     refuse(run, decision, problem);
     consider(run, open);

@@ -1,6 +1,6 @@
 /** Gives free slots to the steps that wait for one, in listed order. */
 import { limits } from '../limits.js';
-import type { Call } from '../protocol.js';
+import type { Call, JsonObject } from '../protocol.js';
 import { resolveArgs } from './arguments.js';
 import { askAgain, inheritsDoubt } from './doubt.js';
 import { cutShort, isHalted, mayFinish } from './ending.js';
@@ -10,18 +10,14 @@ import { idempotencyKey } from './names.js';
 import { askForSubPlan } from './planner.js';
 import { attemptsLeft } from './retry.js';
 import { invariant, startJob, type Run, type Step } from './run.js';
-import { effectOf, setStage, startStep, toolOf } from './steps.js';
+import { calleeOf, effectOf, setStage, startStep } from './steps.js';
 import { sizeOf } from './values.js';
+import { stopIfSpent } from './budget.js';
+import { hasTime, issue, type Room } from './room.js';
 
 const defaultTimeoutMs = 10 * 60_000;
-/** What an activity's command weighs beside its arguments. */
-const commandBytes = 1024;
+const codeTimeoutMs = 10_000;
 const batchedCallBytes = 200;
-
-/** How many more bytes of commands the workflow can send just now. */
-export interface Room {
-  bytes: number;
-}
 
 function freeSlots({ state: { plan, environment }, slots }: Run): number {
   return Math.min(plan.settings.concurrency, environment.ceilings.concurrency, limits.callsInFlight) - slots;
@@ -37,6 +33,17 @@ export function nextInQueue(run: Run): Step | undefined {
   return run.following.first((step) => step.record.stage === 'following') ?? firstQueued(run);
 }
 
+/** Whether the run has moves to make that only a lack of room has held back. */
+export function awaitsRoom(run: Run): boolean {
+  const hasCheck = run.unchecked.size > 0 && run.checking < limits.checksInFlight;
+  return (
+    hasCheck ||
+    run.closing.length > 0 ||
+    (!isHalted(run) && run.ready.peek() !== undefined) ||
+    nextInQueue(run) !== undefined
+  );
+}
+
 /** Sets a step to work, unless its arguments fail it. */
 function take(run: Run, step: Step): boolean {
   // What follows may be the judgment of the very failure to resolve them.
@@ -50,21 +57,17 @@ function take(run: Run, step: Step): boolean {
   return true;
 }
 
-function charge(room: Room, bytes: number): void {
-  room.bytes -= commandBytes + Math.min(bytes, limits.inlinePayloadBytes);
-}
-
 export function dispatch(run: Run, step: Step, room: Room): void {
   const { record } = step;
   const following = record.stage === 'following';
   if (following && !mayFinish(run, step)) return cutShort(run, step);
+  if (!following && step.spec.action.kind === 'llm' && stopIfSpent(run)) return;
   if (!following && batchSize(run, step) > 1) return dispatchBatch(run, step, room);
   // The doubt may have arisen while this step waited for a decision or a slot.
   if (!following && inheritsDoubt(run, step)) return askAgain(run, step);
   if (!take(run, step)) return;
   run.slots++;
-  run.commands.push(following ? followUpCommand(run, step) : workCommand(run, step));
-  charge(room, sizeOf(record.args) + (following ? sizeOf(record.output) : 0));
+  issue(run, following ? followUpCommand(run, step) : workCommand(run, step), room);
 }
 
 function batchSize(run: Run, step: Step): number {
@@ -79,7 +82,10 @@ function dispatchBatch(run: Run, first: Step, room: Room): void {
   let bytes = 0;
   for (
     let step: Step | undefined = first;
-    step?.group === first.group && steps.length < size && bytes < limits.batchBytes;
+    step?.group === first.group &&
+    steps.length < size &&
+    bytes < limits.batchBytes &&
+    (step === first || hasTime(room));
     step = firstQueued(run)
   ) {
     const problem = resolveArgs(run, step);
@@ -96,12 +102,14 @@ function dispatchBatch(run: Run, first: Step, room: Room): void {
   run.slots += lanes;
   const job = startJob(run, { kind: 'batch', steps: steps.map(({ id }) => id), lanes, startedAt: run.state.now });
   const maxAttempts = steps.reduce((least, step) => Math.min(least, temporalAttempts(run, step)), Infinity);
-  run.commands.push({ type: 'batch', job, calls: steps.map((step) => callOf(run, step)), lanes, maxAttempts });
-  charge(room, bytes);
+  issue(run, { type: 'batch', job, calls: steps.map((step) => callOf(run, step)), lanes, maxAttempts }, room);
 }
 
+/** The engine must hear of every attempt that may do harm, costs tokens or carries feedback. */
 function temporalAttempts(run: Run, step: Step): number {
-  return effectOf(run, step) === 'write' || step.record.feedback !== undefined ? 1 : Math.max(1, attemptsLeft(step));
+  return effectOf(run, step) === 'write' || step.spec.action.kind === 'llm' || step.record.feedback !== undefined
+    ? 1
+    : Math.max(1, attemptsLeft(step));
 }
 
 function followUpCommand(run: Run, step: Step): JobCommand {
@@ -138,13 +146,20 @@ function callOf(run: Run, step: Step): Call {
   const { spec, record } = step;
   return {
     stepId: step.id,
-    tool: invariant(toolOf(spec), `the tool of ${step.id}`),
-    args: record.args ?? {},
+    tool: invariant(calleeOf(spec), `the tool of ${step.id}`),
+    args: argumentsOf(step),
     secrets: record.secrets,
     idempotencyKey: idempotencyKey(run, step),
     attempt: (record.attempts ?? 0) + 1,
     feedback: record.feedback,
-    timeoutMs: spec.timeoutMs ?? defaultTimeoutMs,
+    timeoutMs: spec.timeoutMs ?? (spec.action.kind === 'code' ? codeTimeoutMs : defaultTimeoutMs),
     expect: spec.expect,
   };
+}
+
+function argumentsOf({ spec: { action }, record: { args = {} } }: Step): JsonObject {
+  if (action.kind === 'code') return { language: action.language, source: action.source, variables: args };
+  return action.kind === 'llm'
+    ? { ...args, model: action.model ?? 'default', ...(action.schema && { schema: action.schema }) }
+    : args;
 }

@@ -44,7 +44,7 @@ export function drain(run: Run, { cause, stepId }: Ending): void {
   if (cause === 'abort') cancelJobs(run);
 }
 
-const cancellable: Job['kind'][] = ['call', 'batch', 'reconcile', 'judge', 'plan'];
+const cancellable: Job['kind'][] = ['call', 'batch', 'reconcile', 'judge', 'criterion', 'plan'];
 
 function cancelJobs(run: Run): void {
   for (const [job, { kind }] of run.jobs) if (cancellable.includes(kind)) run.commands.push({ type: 'cancel', job });

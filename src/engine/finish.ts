@@ -2,7 +2,7 @@
 import { expand } from '../expression/index.js';
 import { limits } from '../limits.js';
 import type { StepError } from '../protocol.js';
-import { checkCriteria, unmetGoal } from './goal.js';
+import { askAboutCriterion, checkCriteria, nextCriterion, unmetGoal } from './goal.js';
 import { planNames, tryField } from './names.js';
 import { notify } from './notices.js';
 import { blameOf, culpritOf, describeEnd } from './outcomes.js';
@@ -17,6 +17,8 @@ export function conclude(run: Run): void {
   const short = shortfall(run);
   if (!short && roll(run)) return;
   const verdict = short ?? achievement(run);
+  const criterion = verdict.status === 'completed' ? nextCriterion(run) : undefined;
+  if (criterion !== undefined) return askAboutCriterion(run, criterion, verdict.output);
   if (!short && verdict.error && state.plan.settings.onFailure === 'replan')
     return wantReplan(run, null, verdict.error);
   state.verdict = verdict;
@@ -41,7 +43,9 @@ function shortfall(run: Run): Verdict | undefined {
 function achievement(run: Run): Verdict {
   const { scope } = run.root;
   const output = tryField('output', () => expand(scope.plan.output, planNames(run, scope)));
-  run.state.criteria = checkCriteria(run, scope, output.error ? null : output.value);
+  run.state.criteria = checkCriteria(run, scope, output.error ? null : output.value).map(
+    (met, at) => met ?? run.state.judgedCriteria[at] ?? null,
+  );
   const unmet = unmetGoal(scope, run.state.criteria);
   if (unmet) return failed(unmet);
   if (output.error) return failed(output.error);

@@ -6,11 +6,11 @@ import { stepNames, tryField, type Evaluated } from './names.js';
 import { actionOf } from './preview.js';
 import { closeRequest, type Question } from './requests.js';
 import type { Run, Step } from './run.js';
-import { endStep, toolOf } from './steps.js';
+import { calleeOf, endStep, toolOf } from './steps.js';
 import { keepsGate } from './kept-gates.js';
 
 function policyOf(run: Run, step: Step): Gate | undefined {
-  const tool = toolOf(step.spec);
+  const tool = calleeOf(step.spec);
   return tool === null ? undefined : own(run.state.environment.tools, tool)?.gate;
 }
 

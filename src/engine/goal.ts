@@ -1,7 +1,7 @@
 import { holds } from '../expression/index.js';
-import type { Json, StepError } from '../protocol.js';
-import { planNames, tryField } from './names.js';
-import { log, type Run, type Scope } from './run.js';
+import type { Json, Judgment, StepError } from '../protocol.js';
+import { outputOf, planNames, tryField } from './names.js';
+import { log, startJob, type Run, type Scope } from './run.js';
 import type { Goal } from '../plan/compiled.js';
 
 /** Whether each of a plan's success criteria is met, and null for one that has no `check`. */
@@ -28,4 +28,41 @@ export function unmetGoal({ plan }: Scope, met: (boolean | null)[]): StepError |
 export function describeGoal(goal: Goal | null): Json {
   if (!goal) return null;
   return goal.success_criteria.length + goal.constraints.length > 0 ? { ...goal } : goal.description;
+}
+
+/** The first criterion that the judge's model has yet to be asked about. An unmet `check` saves asking at all. */
+export function nextCriterion({ state }: Run): number | undefined {
+  if (!state.environment.judge.model || state.criteria.includes(false)) return undefined;
+  const at = state.plan.root.goal?.success_criteria.findIndex(
+    ({ check }, at) => check === undefined && !(at in state.judgedCriteria),
+  );
+  return at === -1 ? undefined : at;
+}
+
+export function askAboutCriterion(run: Run, at: number, output: Json): void {
+  const { goal } = run.state.plan.root;
+  const steps = Object.fromEntries(run.root.steps.map((step) => [step.id, outputOf(step)]));
+  const criteria = goal?.success_criteria[at]?.description ?? null;
+  const job = startJob(run, { kind: 'criterion', at, revision: run.state.revisions.length });
+  run.slots++;
+  run.commands.push({
+    type: 'judge',
+    job,
+    question: { step: null, goal: describeGoal(goal), criteria, output: { output, steps }, error: null },
+  });
+}
+
+/** A judge that is unsure leaves the criterion open, as having no judge would. */
+export function endCriterion(
+  run: Run,
+  { at, revision }: { at: number; revision: number },
+  { action, reasoning }: Judgment,
+): void {
+  const { state } = run;
+  run.slots--;
+  if (revision !== state.revisions.length) return;
+  state.judgedCriteria[at] = action === 'escalate' ? null : action === 'accept';
+  const description = state.plan.root.goal?.success_criteria[at]?.description ?? '';
+  if (action !== 'accept')
+    log(run, { type: 'warning', step_id: null, message: `The judge on "${description}": ${reasoning}` });
 }

@@ -1,6 +1,7 @@
 /** A run's state machine. It knows nothing of Temporal, Node, clocks or randomness. */
 export { createRun } from './create.js';
-export { nextInQueue, type Room } from './dispatch.js';
+export { awaitsRoom } from './dispatch.js';
+export { freshRoom, hasTime, type Room } from './room.js';
 export type { BatchCommand, CallCommand, Command, Event, JobCommand, PlanCommand, SignalName } from './messages.js';
 export { receiptOf } from './receipts.js';
 export { reportOf, stepReport } from './report.js';

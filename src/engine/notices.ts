@@ -1,7 +1,7 @@
 /** Tells the config's `notify` of requests and endings. A notice that fails is logged, and changes nothing else. */
 import { limits } from '../limits.js';
 import type { NoticeKind, Request } from '../protocol.js';
-import type { Room } from './dispatch.js';
+import type { Room } from './room.js';
 import { iso, log, startJob, type Run } from './run.js';
 import { statusOf } from './status.js';
 

@@ -15,6 +15,10 @@ export function actionOf(run: Run, step: Step): JsonObject {
 
 function workOf(run: Run, step: Step): JsonObject {
   const { action, retry = defaultRetry } = step.spec;
+  const conduct = {
+    effect: effectOf(run, step),
+    retry: { attempts: retry.attempts, ...(retry.on && { on: retry.on }) },
+  };
   switch (action.kind) {
     case 'task':
       return { task: action.text };
@@ -22,8 +26,17 @@ function workOf(run: Run, step: Step): JsonObject {
       return { wait: action.duration };
     case 'plan':
       return { plan: step.record.written ?? describePlan(run, step) };
-    default:
-      return { effect: effectOf(run, step), retry: { attempts: retry.attempts, ...(retry.on && { on: retry.on }) } };
+    case 'llm':
+      return {
+        ...step.record.args,
+        model: action.model ?? 'default',
+        ...(action.schema && { schema: action.schema }),
+        ...conduct,
+      };
+    case 'code':
+      return { language: action.language, source: action.source, ...conduct };
+    case 'tool':
+      return conduct;
   }
 }
 

@@ -63,6 +63,7 @@ function close(run: Run, id: string, reason: string): void {
   for (const late of held) refuse(run, late, `The request ${id} is closed: ${reason}.`);
   run.requests.delete(id);
   run.untold.delete(id);
+  run.unchecked.delete(id);
   log(run, { type: 'request_closed', request_id: id, step_id: request.step_id, reason });
 }
 

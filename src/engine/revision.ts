@@ -58,6 +58,7 @@ export function applyRevision(run: Run, revised: Revised, authorship: Authorship
   for (const record of merge.unlisted) record.unlisted = true;
   state.bound = bound;
   state.criteria = [];
+  state.judgedCriteria = {};
   state.rollingDone = revised.done || (samePlan && state.rollingDone);
   rememberGates(state, revised.plan.root, !bound);
   for (const { plan } of Object.values(named)) rememberGates(state, plan, true);

@@ -96,6 +96,9 @@ export interface Run extends Indexes {
   /** Open requests that `notify` has yet to hear of, and how many notices are on their way. */
   untold: Set<string>;
   notifying: number;
+  /** Open requests whose first decision waits to be checked, and how many checks are under way. */
+  unchecked: Set<string>;
+  checking: number;
   /** Slots of `concurrency` in use. */
   slots: number;
   /** By token; null while the decision is held for a check. */

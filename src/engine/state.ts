@@ -141,6 +141,7 @@ export type Job =
   | { kind: 'expect'; step: string }
   /** For a step's sub-plan, or with no step for a revision. */
   | { kind: 'plan'; step: string | null }
+  | { kind: 'criterion'; at: number; revision: number }
   | { kind: 'revise' }
   | { kind: 'notify' };
 
@@ -183,6 +184,8 @@ export interface RunState {
   finishedAt?: number;
   /** Whether each of the goal's criteria was met, once they have been checked. */
   criteria: (boolean | null)[];
+  /** What the judge's model said of those that have no `check`, by position. */
+  judgedCriteria: Record<number, boolean | null>;
   /** `idleMs` is the time between endings and resumes; `formerAttempts` are those of steps that started afresh. */
   spent: Usage & { replans: number; rounds: number; idleMs: number; formerAttempts: number };
   replan?: Replan;

@@ -1,7 +1,7 @@
 /** Where a run stands. Nothing here costs more for a larger plan, so it can be asked often. */
 import { limits } from '../limits.js';
 import type { Progress, Request, RunStatus, Watch } from '../protocol.js';
-import { nextInQueue } from './dispatch.js';
+import { awaitsRoom } from './dispatch.js';
 import { waitingStatus } from './requests.js';
 import type { Run } from './run.js';
 
@@ -14,11 +14,11 @@ export function openRequests(run: Run, most = Infinity): Request[] {
 export function statusOf(run: Run): RunStatus {
   const { verdict, paused, phase, replan } = run.state;
   if (verdict && phase === 'ended') return verdict.status;
-  if (run.jobs.size > run.notifying || phase === 'preparing') return 'running';
+  if (run.jobs.size > run.notifying || run.unchecked.size > 0 || phase === 'preparing') return 'running';
   if (paused) return 'paused';
   const [oldest] = openRequests(run, 1);
   const mayMove = replan ? replan.requestId === undefined : run.tally.sleeping > 0;
-  if (!oldest || mayMove || nextInQueue(run)) return 'running';
+  if (!oldest || mayMove || awaitsRoom(run)) return 'running';
   return oldest.kind === 'replan' ? 'needs_replan' : waitingStatus[oldest.kind];
 }
 

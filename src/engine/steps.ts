@@ -10,6 +10,12 @@ export function toolOf({ action }: CompiledStep): string | null {
   return action.kind === 'tool' ? action.tool : null;
 }
 
+/** What the worker calls for a step. To the worker and the policy, `llm` and `code` are names of tools. */
+export function calleeOf(spec: CompiledStep): string | null {
+  const { kind } = spec.action;
+  return kind === 'llm' || kind === 'code' ? kind : toolOf(spec);
+}
+
 export function effectOf(run: Run, { spec }: Step): Effect {
   const tool = toolOf(spec);
   return tool === null ? 'read' : (spec.effect ?? own(run.state.environment.tools, tool)?.effect ?? 'write');

@@ -15,6 +15,8 @@ export function restoreRun({ state, requests, untold }: SavedRun): Run {
   for (const open of requests) {
     const { id, step_id } = open.request;
     run.requests.set(id, open);
+    if (open.held.length > 0) run.unchecked.add(id);
+    for (const { token } of open.held) if (token !== undefined) run.receipts.set(token, null);
     if (step_id !== null) stepAt(run, step_id).requestId = id;
   }
   run.untold = new Set(untold);

@@ -5,8 +5,8 @@ import { budgetDeadline, runOutOfTime, spend } from './budget.js';
 import { closeStep, endExpectation } from './children.js';
 import { control } from './control.js';
 import { adoptPlan } from './create.js';
-import { decide, endCheck } from './decisions.js';
-import { dispatch, nextInQueue, type Room } from './dispatch.js';
+import { decide, endCheck, startChecks } from './decisions.js';
+import { dispatch, nextInQueue } from './dispatch.js';
 import { cutShort, drain, isAborted, isHalted } from './ending.js';
 import { conclude, end } from './finish.js';
 import { expire } from './gate.js';
@@ -19,6 +19,8 @@ import { undoNext } from './rollback.js';
 import { endJob, hasStepEnded, invariant, stepAt, type Run, type Step, type Timer } from './run.js';
 import { readSender } from './signals.js';
 import { endStep } from './steps.js';
+import { endCriterion } from './goal.js';
+import { hasTime, type Room } from './room.js';
 
 /**
  * Applies an event to a run, in place, and gives the commands that follow. Calls start only while there is `room`;
@@ -29,6 +31,7 @@ export function transition(run: Run, event: Event, now: number, room: Room = { b
   fireTimers(run);
   apply(run, event);
   while (advance(run, room));
+  startChecks(run, room);
   announceRequests(run, room);
   return run.commands.splice(0);
 }
@@ -88,6 +91,10 @@ function apply(run: Run, event: Event): void {
     case 'reconciled':
       return endReconciliation(run, release(run, endJob(run, event.job, 'reconcile').step), event.found);
     case 'judged': {
+      if (run.jobs.get(event.job)?.kind === 'criterion') {
+        endCriterion(run, endJob(run, event.job, 'criterion'), event.reply.judgment);
+        return spend(run, event.reply.usage);
+      }
       const step = release(run, endJob(run, event.job, 'judge').step);
       if (isAborted(run, step)) cutShort(run, step);
       else applyJudgment(run, step, event.reply.judgment, step.record.error ?? null);
@@ -126,7 +133,7 @@ function receive(run: Run, { name, payload, token }: Extract<Event, { type: 'sig
 /** Makes one move, and says whether there was one to make. */
 function advance(run: Run, room: Room): boolean {
   const { state } = run;
-  if (state.phase === 'preparing' || state.phase === 'ended') return false;
+  if (state.phase === 'preparing' || state.phase === 'ended' || !hasTime(room)) return false;
   const closing = run.closing.pop();
   if (closing) {
     if (closing.record.stage === 'open') closeStep(run, closing);

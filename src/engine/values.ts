@@ -7,14 +7,15 @@ import type { Run, Step } from './run.js';
 const deepest = 4 * limits.nestingDepth;
 
 /** About the length of a value's JSON text, or Infinity once that passes `most` or the value is too deep. */
-export function sizeOf(value: Json | undefined, most: number = limits.runValueBytes, depth = 0): number {
+export function sizeOf(value: unknown, most: number = limits.runValueBytes, depth = 0): number {
   if (value === undefined) return 0;
   if (typeof value === 'string') return value.length + 2;
   if (typeof value !== 'object' || value === null) return 5;
   if (depth > deepest) return Infinity;
   let size = 2;
   if (!Array.isArray(value)) for (const key of Object.keys(value)) size += key.length + 3;
-  for (const inner of Array.isArray(value) ? value : Object.values(value)) {
+  const inside: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  for (const inner of inside) {
     size += sizeOf(inner, most - size, depth + 1) + 1;
     if (size > most) return Infinity;
   }

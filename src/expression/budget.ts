@@ -1,6 +1,13 @@
 import { limits } from '../limits.js';
 import { ExpressionError } from './error.js';
 
+let operations = 0;
+
+/** The work of all evaluations so far, by which a caller can share out its time without a clock. */
+export function operationsSoFar(): number {
+  return operations;
+}
+
 /** Counts work in place of time, so that a replay reaches a limit exactly where the run did. Pay before allocating. */
 export class Budget {
   private spent = 0;
@@ -10,10 +17,11 @@ export class Budget {
     private readonly shared?: Budget,
   ) {}
 
-  spend(operations: number): void {
-    this.spent += operations;
+  spend(count: number): void {
+    this.spent += count;
+    if (!this.shared) operations += count;
     if (this.spent > this.most) throw tooMuch(`Evaluation takes more than ${this.most} operations.`);
-    this.shared?.spend(operations);
+    this.shared?.spend(count);
   }
 
   items(count: number): void {

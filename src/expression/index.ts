@@ -5,3 +5,4 @@ export { evaluate, expand, expandArgs, expandText, holds } from './expand.js';
 export { nearest } from './nearest.js';
 export { LazyObject, type Scope } from './scope.js';
 export { escapeText, hasExpression } from './template.js';
+export { operationsSoFar } from './budget.js';

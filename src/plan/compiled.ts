@@ -96,6 +96,8 @@ export interface Prepared {
   plan: CheckedPlan;
   environment: Environment;
   inputs: JsonObject;
+  /** For the run's log: those that take the worker's tools or named plans to find. */
+  warnings?: string[];
 }
 
 /** A revision that has passed its checks. `done` ends a rolling plan, and only its output counts. */

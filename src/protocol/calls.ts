@@ -134,6 +134,7 @@ export type DecisionCheck =
 export interface Marking {
   name: string;
   storeId: string;
+  stepId: string;
 }
 
 /** Instances of one step that share an activity, `lanes` of them at a time. */

@@ -54,7 +54,7 @@ export function withAttemptLog(activities: Activities): Activities {
     },
     async settleWrite(marking, wait) {
       const result = await activities.settleWrite(marking, wait);
-      logEnd(result, { marker: marking.name }, true);
+      logEnd(result, { step_id: marking.stepId, marker: marking.name }, true);
       return result;
     },
     async reconcile(call) {

@@ -52,7 +52,7 @@ export async function runCall(command: CallCommand, environment: Environment): P
   );
   if (effect !== 'write')
     return proxy.callTool({ call, effect, maxAttempts, retry }).catch((error: unknown) => lost(error, maxAttempts));
-  const marking = { name: `${call.idempotencyKey}-${job}`, storeId: environment.storeId };
+  const marking = { name: `${call.idempotencyKey}-${job}`, storeId: environment.storeId, stepId: call.stepId };
   return proxy.callWrite(call, marking).catch(() => settle(call, marking));
 }
 

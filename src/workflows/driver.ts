@@ -3,7 +3,9 @@ import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow
 import {
   adoptSignals,
   nextDeadline,
-  nextInQueue,
+  awaitsRoom,
+  freshRoom,
+  hasTime,
   receiptOf,
   transition,
   type Command,
@@ -12,7 +14,6 @@ import {
   type Room,
   type Run,
 } from '../engine/index.js';
-import { limits } from '../limits.js';
 import { Alarm } from './alarm.js';
 import { perform } from './jobs.js';
 import { Display } from './display.js';
@@ -26,7 +27,7 @@ export class Driver {
   private readonly alarm = new Alarm(this.scope, () => (this.changed = true));
   private readonly display = new Display();
   private readonly renewal = new Renewal();
-  private task: { id: number; room: Room } = { id: 0, room: { bytes: 0 } };
+  private task: { id: number; room: Room } = { id: -1, room: { bytes: 0 } };
   private changed = true;
   private bug?: { error: unknown };
 
@@ -40,7 +41,7 @@ export class Driver {
 
   /** Calls start only in the loop, when all events of a task are in: an abort among them comes first. */
   send(event: Event): void {
-    this.obey(transition(this.run, event, Date.now(), { bytes: 0 }));
+    this.obey(transition(this.run, event, Date.now(), { ...this.room(), bytes: 0 }));
     this.changed = true;
   }
 
@@ -60,14 +61,16 @@ export class Driver {
       if (this.bug) throw this.bug.error;
       this.changed = false;
       const renewing = this.renewal.isDue(this.run);
-      this.obey(transition(this.run, { type: 'tick' }, Date.now(), renewing ? { bytes: 0 } : this.room()));
+      this.obey(
+        transition(this.run, { type: 'tick' }, Date.now(), renewing ? { ...this.room(), bytes: 0 } : this.room()),
+      );
       this.display.update(this.run);
       const ended = this.run.state.phase === 'ended';
       if (this.jobs.size === 0 && (ended || renewing)) return ended ? 'ended' : 'renew';
       this.alarm.set(nextDeadline(this.run));
-      // Calls that found no room in this task need another.
       if (renewing) this.alarm.set(this.renewal.deadline);
-      else if (nextInQueue(this.run)) this.alarm.set(Date.now());
+      // What found no room in this task needs another.
+      else if (awaitsRoom(this.run) || !hasTime(this.room())) this.alarm.set(Date.now());
     }
   }
 
@@ -78,7 +81,7 @@ export class Driver {
 
   private room(): Room {
     const id = workflowInfo().historyLength;
-    if (id !== this.task.id) this.task = { id, room: { bytes: limits.taskBytes } };
+    if (id !== this.task.id) this.task = { id, room: freshRoom() };
     return this.task.room;
   }
 

@@ -1,5 +1,13 @@
 /** The signals and queries of a run. Their arguments come from anyone, and are trusted in nothing. */
-import { CancellationScope, defineQuery, defineSignal, defineUpdate, setHandler, uuid4 } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  defineQuery,
+  defineSignal,
+  defineUpdate,
+  setDefaultSignalHandler,
+  setHandler,
+  uuid4,
+} from '@temporalio/workflow';
 import {
   openRequests,
   readSender,
@@ -36,6 +44,11 @@ function onQuery(name: string, description: string, answer: (argument: unknown) 
 }
 
 export function handleMessages(driver: Driver, resumes: string | undefined): void {
+  // Signals that came before this task wait in a buffer. Only the default handler gets them in the order they came.
+  setDefaultSignalHandler((given, payload) => {
+    const [name] = signals.find(([each]) => each === given) ?? [];
+    if (name) driver.send({ type: 'signal', name, payload });
+  });
   for (const [name, description] of signals) {
     const send = (payload: unknown): void => driver.send({ type: 'signal', name, payload });
     setHandler(defineSignal<[unknown]>(name), send, { description });

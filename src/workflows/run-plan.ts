@@ -79,7 +79,9 @@ function conclude(report: Report): Report {
 
 /** Such an ending is the plan's, and no fault of the worker: a stack would only mislead. */
 function failure(type: string, message: string, details: Report | Refusal): ApplicationFailure {
-  const failure = ApplicationFailure.create({ type, message, details: [details], nonRetryable: true });
+  // Half of a surrogate pair cannot be encoded, and would take the worker down.
+  const text = message.replace(/\p{Surrogate}/gu, '\uFFFD');
+  const failure = ApplicationFailure.create({ type, message: text, details: [details], nonRetryable: true });
   failure.stack = '';
   return failure;
 }

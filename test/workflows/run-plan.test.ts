@@ -121,3 +121,37 @@ test('the result of code is its output, even where it looks like a failure', asy
   });
   expect(stepOf(report, 'c')).toMatchObject({ status: 'completed', output: { success: false } });
 });
+
+test('half of a surrogate pair in a reason ends the run like any other text', async () => {
+  const run = await project.client.start({ steps: [{ id: 'ask', task: 'Wait' }] });
+  await run.abort({ by: '', reason: '\ud83d' });
+  expect((await run.result()).status).toBe('aborted');
+});
+
+test('signals that wait for the first task keep their order', async () => {
+  const options = {
+    taskQueue: project.taskQueue,
+    workflowId: randomUUID(),
+    args: [{ plan: { steps: [write('held')] } }],
+    startDelay: '1s',
+  };
+  const handle = await project.temporal.workflow.start('runPlan', options);
+  for (const name of ['pause', 'unpause', 'pause']) await handle.signal(name);
+  const report = await project.client.get(handle.workflowId).wait();
+  expect([report.status, report.decisions.map(({ decision }) => decision)]).toEqual([
+    'paused',
+    ['pause', 'unpause', 'pause'],
+  ]);
+});
+
+test('costly expressions are spread over several workflow tasks', async () => {
+  const steps = [
+    read('sums', { value: expr('len([n for n in range(50000) if n > item])') }, { for_each: 'range(40)', batch: 40 }),
+  ];
+  const run = await project.client.start({ steps });
+  expect(stepOf(await run.result(), 'sums').output.at(-1)).toBe(49_960);
+  const { events } = await project.temporal.workflow.getHandle(run.id).fetchHistory();
+  expect(
+    events.filter((event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'callBatch').length,
+  ).toBeGreaterThan(1);
+});

@@ -1,7 +1,7 @@
 import { closeSync, constants, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { parse as parseFileName } from 'node:path';
 import { limits } from '../../limits.js';
-import { type Diagnostic, type Json, type JsonObject } from '../../protocol.js';
+import type { Diagnostic, Json, JsonObject } from '../../protocol.js';
 import { makeDiagnostic } from '../diagnostic.js';
 import { asObject, isOtherFormat, withoutWrapper } from '../dialects/index.js';
 import { isNumberedList, numberedList } from '../dialects/markdown.js';
