@@ -7,6 +7,10 @@ import { listOf, nameHint, quote } from '../plan/wording.js';
 
 export const text = z.string().min(1);
 
+export function inAnyCase<Choice extends string>(choice: z.ZodType<Choice, string>): z.ZodType<Choice, string> {
+  return z.string().toLowerCase().pipe(choice);
+}
+
 /** A list, for which one item may stand. */
 export function oneOrMore<Item extends z.ZodType>(
   item: Item,

@@ -5,7 +5,7 @@ import { count } from '../plan/schema-fields.js';
 import { nameHint, quote } from '../plan/wording.js';
 import type { Diagnostic } from '../protocol.js';
 import { variableName } from './access.js';
-import { text } from './fields.js';
+import { inAnyCase, text } from './fields.js';
 
 const provider = z.enum(['anthropic', 'openai', 'openai-compatible']);
 
@@ -38,7 +38,7 @@ const baseUrl = z.string().refine((given) => /^https?:\/\/[^\s@?#]+$/.test(given
 
 const model = z
   .strictObject({
-    provider,
+    provider: inAnyCase(provider),
     model: text,
     base_url: baseUrl.nullish(),
     api_key_env: variableName.nullish(),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { stringsIn } from '../plan/path.js';
 import { jsonObject } from '../plan/schema-fields.js';
 import type { JsonObject, NoticeKind } from '../protocol.js';
-import { checkReads, oneOrMore, referencesIn, text } from './fields.js';
+import { checkReads, inAnyCase, oneOrMore, referencesIn, text } from './fields.js';
 
 export interface NotifyEntry {
   on: NoticeKind[];
@@ -22,5 +22,5 @@ const args = jsonObject.superRefine((given, ctx) => {
 });
 
 export const notifySchema = z.array(
-  z.strictObject({ on: oneOrMore(kind).default(kind.options), tool: text, args: args.default({}) }),
+  z.strictObject({ on: oneOrMore(inAnyCase(kind)).default(kind.options), tool: text, args: args.default({}) }),
 );

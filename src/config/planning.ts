@@ -5,7 +5,7 @@ import { ruleNames } from '../plan/check/sites.js';
 import { rulesOf } from '../plan/compile.js';
 import { count, positiveDuration, ruleSchema } from '../plan/schema-fields.js';
 import type { Rule } from '../protocol.js';
-import { checkReads, referencesIn, text } from './fields.js';
+import { checkReads, inAnyCase, referencesIn, text } from './fields.js';
 
 export type PlannerConfig = ({ tool: string; model?: undefined } | { model: string; tool?: undefined }) & {
   /** Like `maxTokens`, it bounds one planning with all its repairs. */
@@ -36,10 +36,12 @@ export const plannerSchema = z
     return z.NEVER;
   });
 
-const rule = ruleSchema.superRefine(({ when, feedback = '' }, ctx) => {
-  checkReads(ruleNames, () => analyseExpression(String(when)).references, ['when'], ctx);
-  checkReads(ruleNames, () => referencesIn(feedback), ['feedback'], ctx);
-});
+const rule = ruleSchema
+  .extend({ action: inAnyCase(ruleSchema.shape.action) })
+  .superRefine(({ when, feedback = '' }, ctx) => {
+    checkReads(ruleNames, () => analyseExpression(String(when)).references, ['when'], ctx);
+    checkReads(ruleNames, () => referencesIn(feedback), ['feedback'], ctx);
+  });
 
 export const judgeSchema = z
   .strictObject({

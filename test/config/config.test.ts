@@ -19,6 +19,14 @@ describe('finding the config', () => {
       planner: null,
       judge: { rules: [], minConfidence: 0.7 },
       notify: [],
+      log: { level: 'info' },
+      metrics: null,
+      mcp: [],
+      models: [],
+      secrets: [],
+      http: { allowHosts: [] },
+      github: { tokenEnv: 'GITHUB_TOKEN', baseUrl: 'https://api.github.com' },
+      storage: { dir: `${root}/.dplan/blobs` },
       temporal: { address: null, namespace: 'default', taskQueue: 'dplan', heartbeatTimeoutMs: 10_000 },
     });
   });
@@ -55,15 +63,27 @@ describe('finding the config', () => {
   });
 });
 
+test('a choice may be written in any letter case', async () => {
+  const config = await load(`
+judge: { rules: [{ when: success, action: ACCEPT }] }
+models: { default: { provider: OpenAI, model: M } }
+notify: [{ on: Failed, tool: ops.page }]`);
+  expect(config).toMatchObject({
+    judge: { rules: [{ action: 'accept' }] },
+    models: [{ provider: 'openai', model: 'M' }],
+    notify: [{ on: ['failed'] }],
+  });
+});
+
 describe('a bad config', () => {
   test('reports every problem at its line', async () => {
-    const error = await load('tool: []\nstorage: {}\ntemporal:\n  heartbeat_timeout: soon').catch((e) => e);
+    const error = await load('tool: []\nstorage: 3\ntemporal:\n  heartbeat_timeout: soon').catch((e) => e);
     expect(error).toBeInstanceOf(ConfigError);
     expect(error.diagnostics).toHaveLength(3);
     expect(error.diagnostics).toEqual(
       expect.arrayContaining([
         expect.objectContaining({ line: 1, hint: expect.stringContaining('tools') }),
-        expect.objectContaining({ line: 2, message: expect.stringContaining('not supported') }),
+        expect.objectContaining({ line: 2, message: expect.stringContaining('must be an object') }),
         expect.objectContaining({ line: 4, path: 'temporal.heartbeat_timeout' }),
       ]),
     );
@@ -72,6 +92,7 @@ describe('a bad config', () => {
   test.each([
     ['tools: [a', /syntax/],
     ['- a', /schema/],
+    ['judge: { rules: [{ when: success, action: Acept }] }', /Did you mean "accept"/],
     ['temporal: { heartbeat_timeout: 5ms }', /at least/],
     ['temporal: { address: "http://localhost:7233" }', /host:port/],
     ['workspace: dplan.config.yaml', /is a file/],
