@@ -2,10 +2,18 @@
 import { limits } from '../../limits.js';
 import type { DiagnosticCode, Json } from '../../protocol.js';
 import { makeDiagnostic, PlanError } from '../diagnostic.js';
-import { childOf, type Path } from '../path.js';
+import { childOf, formatPath, type Path } from '../path.js';
 
 function refuse(code: DiagnosticCode, path: Path, message: string, hint?: string): never {
   throw new PlanError([makeDiagnostic(code, path, message, hint)]);
+}
+
+const planOrStepPath = /^(steps\[\d+\]\.plan\.)*(steps\[\d+\](\.plan)?)?$/;
+
+function refuseCrowded(fields: number, path: Path): void {
+  if (fields <= limits.fieldsInPlanOrStep || !planOrStepPath.test(formatPath(path))) return;
+  const message = `This object has ${String(fields)} fields, so it is neither a plan nor a step.`;
+  refuse('schema', path, message, 'Put data under "inputs", "args" or "metadata".');
 }
 
 /** Copies a value without its undefined fields. Throws a PlanError. */
@@ -35,6 +43,7 @@ export function boundedJson(root: unknown): Json {
       refuse('limit', path, `Values are nested more than ${String(limits.nestingDepth)} deep.`);
     }
     if (Array.isArray(value)) return Array.from(value, (item, index) => child(index, item));
+    refuseCrowded(Object.keys(value).length, path);
     const entries = Object.entries(value).filter(([, inner]) => inner !== undefined);
     return Object.fromEntries(entries.map(([key, inner]) => [key, child(key, inner)]));
   }
