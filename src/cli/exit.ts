@@ -7,6 +7,8 @@ export const exitCodes = {
   blocked: 3,
   refused: 4,
   unreachable: 5,
+  /** EX_SOFTWARE. It says nothing of the run, which may still be going. */
+  unexpected: 70,
   /** What a shell reports for Ctrl-C, so that `dplan run … && next` does not go on. */
   interrupted: 130,
 } as const;

@@ -42,6 +42,7 @@ const expected = new Map<string, { code: string; exit: ExitCode }>([
   ['PlanError', { code: 'invalid_plan', exit: exitCodes.usage }],
   ['ConfigError', { code: 'invalid_config', exit: exitCodes.usage }],
   ['UnreachableError', { code: 'unreachable', exit: exitCodes.unreachable }],
+  ['StorageError', { code: 'storage', exit: exitCodes.unreachable }],
   ['StackError', { code: 'local_stack', exit: exitCodes.unreachable }],
 ]);
 
@@ -61,5 +62,5 @@ export async function reportFailure(thrown: unknown): Promise<ExitCode> {
   } else {
     warn(safeLines(diagnostics.length > 0 ? error.message : `dplan: ${error.message}`));
   }
-  return kind?.exit ?? exitCodes.failed;
+  return kind?.exit ?? exitCodes.unexpected;
 }

@@ -5,6 +5,7 @@ import { exitCodes, type ExitCode } from '../exit.js';
 import { setJsonMode } from '../terminal/output.js';
 
 export const mcpCommand = defineCommand('mcp', 'Let an agent plan and follow runs, as an MCP server on stdio', [
+  'dplan mcp',
   'claude mcp add dplan -- dplan mcp',
 ]).action(action(serveAgent));
 
