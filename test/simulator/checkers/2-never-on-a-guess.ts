@@ -1,0 +1,108 @@
+// A write is never repeated on a guess. When nobody can know whether it took effect, the run asks.
+import { isDeepStrictEqual } from 'node:util';
+import { isUndo, isWrite } from '../tools.js';
+import { Redo } from './addresses.js';
+
+const placeOf = (call) => `${isUndo(call) ? 'the undo of ' : ''}${call.stepId}`;
+
+/** A decision to modify adds `edit`, and the call is still the one that the plan wrote. */
+function isSameCall(one, other) {
+  return one.tool === other.tool && isDeepStrictEqual({ ...one.args, edit: 0 }, { ...other.args, edit: 0 });
+}
+
+export class NeverOnAGuess {
+  /** By place: the last write, for as long as it stands in the way of another. */
+  writes = new Map();
+  inFlight = new Set();
+  keys = new Map();
+  requests = new Map();
+  redo = new Redo();
+
+  *watch(moment) {
+    const { cause, truths, events, calls, report } = moment;
+    for (const truth of truths) this.ended(truth, moment);
+    if (cause.found) this.reconciled(moment.answered.call, cause.found);
+    for (const event of events) this.follow(event);
+    const isAsked = this.redo.watch(moment);
+    // The undo of work that is redone is another call, under another key.
+    if (isAsked) this.forget(({ told, call }) => (told !== 'unknown' || isUndo(call)) && isAsked(call.stepId));
+    for (const request of report.requests) this.requests.set(request.id, request);
+    for (const call of calls) yield* this.began(call);
+    if (events.some(({ type }) => type === 'run_ended')) yield* this.doubtsShow(moment);
+  }
+
+  forget(matches) {
+    for (const [place, write] of this.writes) if (matches(write)) this.writes.delete(place);
+  }
+
+  ended({ call, told, outcome, mayBeAlive }, { stepAt }) {
+    this.inFlight.delete(placeOf(call));
+    if (!isWrite(call) || told === 'not_called' || told === 'vouched') return;
+    if (told === 'failed' && !isUndo(call) && stepAt(call.stepId)?.retry?.on?.includes(outcome.error.type)) return;
+    this.writes.set(placeOf(call), { call, told, mayBeAlive });
+  }
+
+  reconciled(call, { kind }) {
+    const write = this.writes.get(placeOf(call));
+    const isAboutIt =
+      write?.call.idempotencyKey === call.idempotencyKey && isDeepStrictEqual(write.call.args, call.args);
+    if (isAboutIt && kind === 'done') write.told = 'returned';
+    if (isAboutIt && kind === 'not_done' && !write.mayBeAlive) this.writes.delete(placeOf(call));
+  }
+
+  follow({ type, step_id, request_id, status, accepted, decision }) {
+    const write = this.writes.get(step_id);
+    const isKnown = ({ told }) => told !== 'unknown';
+    if (type === 'decision' && accepted && (decision === 'retry' || decision === 'complete')) {
+      const request = this.requests.get(request_id);
+      if (request?.kind === 'escalation') this.answered(request, decision);
+    }
+    if (type === 'step_ended' && status === 'failed' && write) write.hasFailed = true;
+    if (type === 'undo_ended' && status === 'completed' && write && isKnown(write)) this.writes.delete(step_id);
+    // Whoever lists a failed step again knows what became of it. So does whoever resumes after a rollback.
+    if (type === 'revision')
+      this.forget(
+        (each) =>
+          isKnown(each) && (each.hasFailed || !['returned', 'unusable'].includes(each.told) || isUndo(each.call)),
+      );
+  }
+
+  answered({ step_id, tool, args, reason }, decision) {
+    const call = { stepId: step_id, tool: tool ?? '', args };
+    for (const [place, write] of this.writes) {
+      const isInherited = reason === 'in_doubt' && write.told === 'unknown' && isSameCall(write.call, call);
+      if (place !== placeOf(call) && !isInherited) continue;
+      if (decision === 'retry' || place !== placeOf(call)) this.writes.delete(place);
+      else write.told = 'returned';
+    }
+  }
+
+  *began(call) {
+    const place = placeOf(call);
+    const isFirst = !this.keys.has(call.idempotencyKey);
+    const owner = this.keys.get(call.idempotencyKey) ?? place;
+    this.keys.set(call.idempotencyKey, place);
+    if (owner !== place) yield `${place} has the idempotency key of ${owner}.`;
+    if (this.inFlight.has(place)) yield `${place} has two calls in flight.`;
+    this.inFlight.add(place);
+    if (!isWrite(call)) return;
+    const last = this.writes.get(place);
+    if (last) yield `${place} was called again after a write whose outcome was "${last.told}".`;
+    // A step that made this call before the other fell in doubt has a history of its own.
+    for (const [other, write] of isFirst ? this.writes : [])
+      if (other !== place && write.told === 'unknown' && !isUndo(call) && isSameCall(write.call, call))
+        yield `${place} repeats the write of ${other}, which is in doubt.`;
+  }
+
+  *doubtsShow({ rows, report }) {
+    for (const [place, { call, told }] of this.writes) {
+      if (told !== 'unknown') continue;
+      const row = rows.get(call.stepId);
+      const shown = isUndo(call) ? row?.undo : row;
+      if (isUndo(call) && report.revision > 1) continue;
+      if (shown?.status !== 'failed' || shown.error?.type !== 'in_doubt')
+        yield `${place} is in doubt, and ended ${shown?.status} as ${shown?.error?.type}.`;
+      else if (report.success && !row.superseded) yield `The run completed with ${place} in doubt.`;
+    }
+  }
+}

@@ -1,0 +1,122 @@
+// A gated call runs only after a decision on that very call, and only one decision counts.
+import { isDeepStrictEqual } from 'node:util';
+import { isUndo, policyGates } from '../tools.js';
+import { isInstance, lineOf, Redo } from './addresses.js';
+
+const decisionsFor = {
+  approval: ['approve', 'modify', 'reject', 'abort'],
+  task: ['complete', 'fail', 'abort'],
+  escalation: ['complete', 'retry', 'fail', 'replan', 'abort'],
+  replan: ['revise', 'abort'],
+};
+
+function planGates(address, { approval, for_each }) {
+  if (!approval || (for_each !== undefined && !isInstance(address))) return false;
+  return approval.when === 'index == 1' ? address.endsWith('[1]') : approval.when !== 'False';
+}
+
+const flatten = (steps) => steps.flatMap((step) => [step, ...flatten(step.plan?.steps ?? [])]);
+
+export class OnlyByDecision {
+  requests = new Map();
+  /** By token: the signal, and the requests that had opened when it came. */
+  sent = new Map();
+  grants = [];
+  rejected = new Set();
+  /** By address: the step as it was when it started. */
+  started = new Map();
+  redo = new Redo();
+  hasPersonRevised = false;
+  isRevised = false;
+  /** Steps that started in a plan that a planner or an agent wrote. */
+  bound = new Set();
+
+  constructor({ steps }) {
+    this.gatedTools = new Set(flatten(steps).flatMap(({ tool, approval }) => (tool && approval ? [tool] : [])));
+  }
+
+  *watch(moment) {
+    const { cause, events, calls, report } = moment;
+    const isAsked = this.redo.watch(moment);
+    if (isAsked) {
+      for (const address of this.rejected) if (isAsked(address)) this.rejected.delete(address);
+      for (const grant of this.grants) if (grant.step_id === cause.from) grant.isSpent = true;
+    }
+    for (const event of events) yield* this.follow(event, moment);
+    if (cause.type === 'signal' && !this.sent.has(cause.payload.token))
+      this.sent.set(cause.payload.token, { ...cause, opened: this.requests.size });
+    for (const event of events) if (event.type === 'decision' && event.accepted) yield* this.accepted(event, moment);
+    for (const request of report.requests) this.requests.get(request.id).shown ??= request;
+    for (const call of calls) yield* isUndo(call) ? this.undoBegan(call, moment) : this.began(call, moment);
+  }
+
+  *follow({ type, request_id, step_id, kind, status, by, accepted }, { stepAt }) {
+    const request = this.requests.get(request_id);
+    if (type === 'request_opened') {
+      if (request) yield `The id ${request_id} was used twice.`;
+      const isFirst = ![...this.requests.values()].some((each) => each.step_id === step_id && each.kind === kind);
+      this.requests.set(request_id, { step_id, kind, isFirst, place: this.requests.size });
+    }
+    if (type === 'request_closed') request.isClosed = true;
+    if (type === 'decision' && accepted && request?.isClosed && request.kind !== 'replan')
+      yield `${request_id} was answered after it closed.`;
+    if (type === 'revision' && by !== 'planner' && by !== 'agent') this.hasPersonRevised = true;
+    if (type === 'revision') this.isRevised = true;
+    if (type === 'step_started') {
+      this.started.set(step_id, stepAt(step_id));
+      const isPlanned = lineOf(step_id).some((address) => stepAt(address)?.plan?.goal === 'Work it out');
+      if (isPlanned || (this.isRevised && !this.hasPersonRevised)) this.bound.add(step_id);
+      else this.bound.delete(step_id);
+    }
+    if (type === 'step_ended' && status === 'completed')
+      for (const grant of this.grants) if (grant.step_id === step_id) grant.isSpent = true;
+  }
+
+  *accepted({ request_id, decision, token, at }) {
+    if (request_id === null) return;
+    const request = this.requests.get(request_id);
+    const { payload, unsound, opened } = this.sent.get(token);
+    const { step_id, kind, shown } = request;
+    if (request.isAnswered) yield `Two decisions on ${request_id} were accepted.`;
+    request.isAnswered = true;
+    if (unsound || !decisionsFor[kind].includes(decision))
+      yield `An unsound ${decision} of ${request_id} was accepted.`;
+    if (decision === 'revise') return;
+    if (request.place >= opened) yield `A decision landed on ${request_id}, which opened after it came.`;
+    if (payload.request_id ? payload.request_id !== request_id : payload.step_id !== step_id || !request.isFirst)
+      yield `A decision that does not name ${request_id} landed on it.`;
+    if (shown?.expires_at && at >= shown.expires_at) yield `${request_id} was answered after it expired.`;
+    if (decision === 'reject' && !isUndo({ tool: shown.tool ?? '' })) this.rejected.add(step_id);
+    if (decision === 'approve' || decision === 'modify')
+      this.grants.push({ ...shown, args: { ...shown.args, ...payload.args } });
+  }
+
+  isGranted({ stepId, tool, args }) {
+    return this.grants.some(
+      (grant) =>
+        !grant.isSpent && grant.step_id === stepId && grant.tool === tool && isDeepStrictEqual(grant.args, args),
+    );
+  }
+
+  *began(call, { stepAt }) {
+    const { stepId, tool } = call;
+    const step = stepAt(stepId);
+    const keepsGate = this.bound.has(stepId) && !step.approval && this.gatedTools.has(tool);
+    if ((policyGates(call) || planGates(stepId, step) || keepsGate) && !this.isGranted(call))
+      yield `${stepId} is gated, and nobody approved this call.`;
+    for (const address of lineOf(stepId)) {
+      if (this.rejected.has(address)) yield `${stepId} was called, and ${address} was rejected.`;
+      const isGated = address !== stepId && planGates(address, this.started.get(address) ?? {});
+      if (isGated && !this.grants.some(({ step_id }) => step_id === address))
+        yield `${stepId} was called, and nobody approved ${address}.`;
+    }
+  }
+
+  *undoBegan(call, { stepAt }) {
+    if (!policyGates(call) || this.isGranted(call)) return;
+    const { tool, args } = stepAt(call.stepId).undo;
+    const showed = ({ step_id, action: { undo } }) =>
+      step_id === call.stepId && undo?.tool === tool && isDeepStrictEqual(undo.args, args);
+    if (!this.grants.some(showed)) yield `The undo of ${call.stepId} is gated, and nobody approved it.`;
+  }
+}

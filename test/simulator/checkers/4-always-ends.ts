@@ -1,0 +1,75 @@
+// A run always ends, or waits on a request that says what it needs. It is never `completed` with required work undone.
+import { isUndo } from '../tools.js';
+import { isInstance, needsOf, parentOf } from './addresses.js';
+
+const mostCooperativeMoves = 2000;
+
+export class AlwaysEnds {
+  moves = 0;
+  /** Steps whose work was really done, or that a person has said are done. */
+  done = new Set();
+
+  *watch(moment) {
+    const { report, inFlight, deadline, hadRoom, events, now } = moment;
+    const { status, requests } = report;
+    this.followWork(moment);
+    if (report.progress.phase === 'ended') {
+      this.moves = 0;
+      if (inFlight.some(({ type }) => type === 'call' || type === 'batch'))
+        yield 'The run ended with a call in flight.';
+      if (requests.length > 0) yield `The run ended with ${requests[0].id} open.`;
+      if (status === 'completed' && events.some(({ type }) => type === 'run_ended')) yield* this.isComplete(moment);
+      return;
+    }
+    if (moment.cooperating && ++this.moves > mostCooperativeMoves)
+      yield `The run has not ended after ${mostCooperativeMoves} cooperative moves.`;
+    if (status !== 'running' && status !== 'paused' && requests.length === 0)
+      yield `The run is ${status}, and asks nothing.`;
+    if (requests.some(({ message }) => !message)) yield 'A request does not say what it needs.';
+    if (!moment.isPrepared || !hadRoom || inFlight.length > 0 || status === 'paused') return;
+    if (deadline === undefined && (requests.length === 0 || status === 'running'))
+      yield `The run hangs: it is ${status}, with nothing in flight and no deadline.`;
+    if (deadline < now) yield 'A deadline has passed, and nothing came of it.';
+  }
+
+  followWork({ truths, cause, answered, events }) {
+    for (const { call, told } of truths) if (told === 'returned' && !isUndo(call)) this.done.add(call.stepId);
+    if (cause.found?.kind === 'done' && !isUndo(answered.call)) this.done.add(answered.call.stepId);
+    for (const { type, accepted, decision, step_id, status } of events) {
+      if (type === 'decision' && accepted && decision === 'complete') this.done.add(step_id);
+      if (type === 'undo_ended' && status === 'completed') this.done.delete(step_id);
+    }
+  }
+
+  *isComplete(moment) {
+    if (moment.report.criteria.some(({ description }) => description === 'Is False'))
+      yield 'The run completed with its goal unmet.';
+    for (const address of this.undoneIn(undefined, moment))
+      yield `The run completed, and the required step ${address} is not done.`;
+  }
+
+  /** The required steps directly inside `parent` whose work is not done. */
+  undoneIn(parent, moment) {
+    const { report, stepAt } = moment;
+    const rows = report.steps.filter(({ id, superseded }) => parentOf(id) === parent && !superseded);
+    const undone = rows.filter((row) => !this.isSettled(row, moment));
+    const isLost = ({ status }) => status === 'failed' || status === 'rejected';
+    const isExcused = (row) => stepAt(row.id).optional && (isLost(row) || row.status === 'skipped');
+    const counted = undone.filter((row) => !isExcused(row));
+    const { tolerate = 0 } = rows[0] && isInstance(rows[0].id) ? stepAt(parent) : {};
+    const allowed = tolerate === '50%' ? rows.length / 2 : tolerate;
+    return counted.every(isLost) && counted.length <= allowed ? [] : counted.map(({ id }) => id);
+  }
+
+  isSettled({ id, status }, moment) {
+    const step = moment.stepAt(id);
+    if (status === 'skipped') {
+      const isSkipped = (need) => moment.rows.get(need)?.status === 'skipped';
+      return step.when !== undefined || needsOf(id, step).some(isSkipped);
+    }
+    if (status !== 'completed') return false;
+    if (this.done.has(id)) return true;
+    const holdsSteps = step.plan !== undefined || (step.for_each !== undefined && !isInstance(id));
+    return holdsSteps ? this.undoneIn(id, moment).length === 0 : step.wait !== undefined;
+  }
+}

@@ -1,0 +1,41 @@
+// Reads the addresses of steps, such as `a[2]/b`, and the needs of steps as written.
+
+export function parentOf(address) {
+  return /^(.+)(\[\d+\]|\/\w+)$/.exec(address)?.[1];
+}
+
+/** The address, and then those around it. */
+export function lineOf(address) {
+  return address === undefined ? [] : [address, ...lineOf(parentOf(address))];
+}
+
+export const isInstance = (address) => address.endsWith(']');
+
+export function needsOf(address, { plan, needs = [], ...fields }) {
+  const read = [...JSON.stringify(fields).matchAll(/steps\.(\w+)/g)].map(([, id]) => id);
+  return isInstance(address) ? [] : [...needs, ...read].map((id) => address.replace(/\w+$/, id));
+}
+
+/** Follows which steps need which, to tell what `--from` asks to have redone. */
+export class Redo {
+  steps = new Map();
+
+  /** Gives a test for the addresses that this moment asks to have redone. */
+  watch({ cause, events, rows, stepAt }) {
+    const asked = cause.from === undefined ? undefined : this.from(cause.from);
+    if (events.some(({ type }) => type === 'revision') || this.steps.size !== rows.size)
+      this.steps = new Map([...rows.keys()].map((address) => [address, stepAt(address)]));
+    return asked;
+  }
+
+  from(start) {
+    const around = new Set(lineOf(start).slice(1));
+    const redone = new Set([start]);
+    for (let size = 0; size !== redone.size;) {
+      size = redone.size;
+      for (const [address, step] of this.steps)
+        if (needsOf(address, step).some((need) => redone.has(need) || around.has(need))) redone.add(address);
+    }
+    return (address) => around.has(address) || lineOf(address).some((each) => redone.has(each));
+  }
+}

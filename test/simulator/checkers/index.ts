@@ -1,0 +1,29 @@
+// One checker for each promise. They share no state, and none imports anything from src/.
+import { NeverAgain } from './1-never-again.js';
+import { NeverOnAGuess } from './2-never-on-a-guess.js';
+import { OnlyByDecision } from './3-only-by-decision.js';
+import { AlwaysEnds } from './4-always-ends.js';
+import { AllReported } from './5-all-reported.js';
+
+export class Checkers {
+  constructor(written, firstPlan) {
+    this.written = written;
+    this.all = [NeverAgain, NeverOnAGuess, OnlyByDecision, AlwaysEnds, AllReported].map((Kind) => new Kind(firstPlan));
+  }
+
+  /** Gives what the moment breaks. A checker yields a message for each thing that is wrong. */
+  watch(moment) {
+    const rows = new Map(moment.report.steps.map((row) => [row.id, row]));
+    const view = {
+      ...moment,
+      rows,
+      calls: moment.commands.flatMap(({ type, call, calls }) => (type === 'call' ? [call] : (calls ?? []))),
+      stepAt: (address) => this.written.get(rows.get(address)?.description),
+    };
+    return this.all.flatMap((checker, at) => [...checker.watch(view)].map((message) => ({ promise: at + 1, message })));
+  }
+
+  crashed(error) {
+    return [{ promise: 4, message: `An exception would stall the run. ${error.stack}` }];
+  }
+}

@@ -1,0 +1,50 @@
+// Names what a seed has reached, so that a test can tell when the simulator stops reaching something.
+
+export function noteMoment(reached, { cause, events, commands, hadRoom }) {
+  if (cause.type === 'resumed') {
+    reached.add(cause.from ? 'resume from' : cause.corrected ? 'resume corrected' : 'resume');
+    if (cause.terminated) reached.add('termination');
+  }
+  if (cause.type === 'restored') reached.add('restore');
+  if (cause.type === 'tick' && !hadRoom) reached.add('no room');
+  if (cause.found) reached.add(`reconcile ${cause.found.kind}`);
+  for (const { type, call } of commands) reached.add(type === 'call' ? `tool ${call.tool}` : `command ${type}`);
+  for (const event of events) reached.add(nameOf(event));
+}
+
+function nameOf(event) {
+  switch (event.type) {
+    case 'run_ended':
+      return `run ${event.status}${['budget_exceeded', 'goal_unmet'].includes(event.error?.type) ? ` ${event.error.type}` : ''}`;
+    case 'step_ended':
+      return `step ${event.status}`;
+    case 'undo_ended':
+      return `undo ${event.status}`;
+    case 'request_opened':
+      return `request ${event.kind} ${event.reason}`;
+    case 'request_closed':
+      return event.reason === 'it expired' ? 'request expired' : event.type;
+    case 'decision':
+      return `${event.accepted ? 'accepted' : 'refused'} ${event.decision}`;
+    case 'judgment':
+      return `${event.llm_used ? 'model' : 'rule'} ${event.action}`;
+    case 'revision':
+      return `revision by ${event.by}`;
+    default:
+      return event.type;
+  }
+}
+
+/** A step's feature counts only where a step with it has completed. */
+export function noteFeatures(reached, plan, written, report) {
+  for (const field of Object.keys(plan)) reached.add(`plan ${field}`);
+  reached.add(`on_failure ${plan.on_failure}`).add(`order ${plan.order}`);
+  for (const { id, status, description, superseded } of report?.steps ?? []) {
+    if (superseded) reached.add('superseded');
+    if (status !== 'completed') continue;
+    const step = written.get(description);
+    for (const field of Object.keys(step)) reached.add(`field ${field}`);
+    if (step.plan) reached.add(`sub-plan ${step.plan.steps ? 'inline' : step.plan.goal ? 'goal' : 'named'}`);
+    if (id.split('/').length > 2) reached.add('sub-plan nested');
+  }
+}

@@ -1,0 +1,99 @@
+// What people send to a run: sound and unsound. Each gives `{name, payload}`, and `unsound` if it must be refused.
+import { editSteps } from './edits.js';
+
+const decisionsFor = {
+  approval: ['approve', 'approve', 'approve', 'approve', 'modify', 'modify', 'reject'],
+  task: ['complete', 'complete', 'complete', 'fail'],
+  escalation: ['retry', 'retry', 'retry', 'complete', 'complete', 'fail', 'fail', 'replan'],
+};
+
+export class People {
+  sent = [];
+  count = 0;
+
+  constructor(author, firstPlan, reached) {
+    Object.assign(this, { author, firstPlan, reached, random: author.random });
+  }
+
+  signal(name, payload = {}, more = {}) {
+    return { name, payload: { ...payload, by: payload.agent ? 'agent' : 'ops', token: `t${++this.count}` }, ...more };
+  }
+
+  decide(payload, more) {
+    const signal = this.signal('decide', payload, more);
+    this.sent.push(signal);
+    return signal;
+  }
+
+  answer(request, plan) {
+    const { pick, chance } = this.random;
+    const target = chance(0.25) && request.step_id ? { step_id: request.step_id } : { request_id: request.id };
+    if (chance(0.02)) return this.decide({ ...target, decision: 'abort' });
+    if (request.kind === 'replan') return this.revise(plan);
+    const decision = pick(decisionsFor[request.kind]);
+    const unsound = chance(0.15) && request.tool !== null;
+    const data = { ...(unsound && { unfit: true }), edit: this.count };
+    if (decision === 'modify') return this.decide({ ...target, decision, args: data }, { unsound });
+    if (decision !== 'complete' || chance(0.3)) return this.decide({ ...target, decision });
+    return this.decide({ ...target, decision, output: { ...data, n: 2, list: [1] } }, { unsound });
+  }
+
+  /** A decision at the wrong time or in the wrong form. */
+  blunder({ steps, requests }) {
+    const { pick, between } = this.random;
+    const earlier = pick(this.sent);
+    const step_id = pick(steps)?.id ?? 'nobody';
+    const request_id = pick(requests)?.id ?? `${step_id}@1`;
+    const malformed = [
+      { decision: 'approve' },
+      { request_id },
+      { request_id, decision: 'yes' },
+      { request_id, decision: 'modify' },
+      { request_id, decision: 'approve', tool: 'write.plain' },
+      { request_id, decision: 'modify', args: 7 },
+    ];
+    const blunders = {
+      early: () =>
+        this.decide({ ...pick([{ step_id }, { request_id: `${step_id}@${between(1, 3)}` }]), decision: 'approve' }),
+      malformed: () => this.signal('decide', pick(malformed), { unsound: true }),
+      misplaced: () =>
+        this.decide({ request_id, decision: pick(['approve', 'reject', 'retry', 'complete', 'replan']) }),
+      ...(earlier && {
+        doubled: () => this.sent.at(-1),
+        stale: () => this.decide(earlier.payload, { unsound: earlier.unsound }),
+      }),
+    };
+    const name = pick(Object.keys(blunders));
+    this.reached.add(`${name} decision`);
+    return blunders[name]();
+  }
+
+  corrected(plan) {
+    const from = this.random.chance(0.15) ? this.firstPlan : plan;
+    const { output, ...rest } = plan;
+    return { ...rest, steps: editSteps(this.author, from.steps ?? [], this.reached) };
+  }
+
+  revise(plan) {
+    const { chance, between } = this.random;
+    const base = chance(0.15) && { base_revision: between(1, 2) };
+    return this.signal('revise', { plan: this.corrected(plan), agent: chance(0.3), ...base });
+  }
+
+  resume(plan, { steps }) {
+    const { chance, pick } = this.random;
+    const from = chance(0.35) ? pick(steps)?.id : undefined;
+    const corrected = chance(0.5) ? this.corrected(plan) : undefined;
+    return { resume: { execution: 'last', by: 'ops', from, agent: !from && corrected && chance(0.3) }, corrected };
+  }
+
+  /** The answer that lets a run get on. */
+  help({ id, kind, reason, step_id }, plan) {
+    if (kind === 'approval') return this.decide({ request_id: id, decision: 'approve' });
+    if (kind !== 'replan') return this.decide({ request_id: id, decision: 'complete', output: { n: 2, list: [1] } });
+    const isRolling = step_id === null && reason !== 'failure';
+    return this.signal('revise', {
+      plan: isRolling ? { done: true, output: null } : { ...plan, steps: [], output: null },
+    });
+  }
+}

@@ -1,0 +1,198 @@
+// Draws plans from every feature of the format.
+import { expr } from '../support/steps.js';
+import { tools } from './tools.js';
+
+const stepTools = Object.keys(tools).filter((name) => !name.startsWith('undo.'));
+const onFailures = ['stop', 'continue', 'replan', 'escalate'];
+export const judgeActions = ['accept', 'retry', 'replan', 'escalate', 'fail'];
+
+export class Author {
+  /** Every version of every step, by its description. A row of a report thus leads to the step as written. */
+  written = new Map();
+  named = {};
+  descriptions = new Map();
+  /** The steps whose output is a tool's, and has keys to read. */
+  singleCalls = new Set();
+  count = 0;
+
+  constructor(random) {
+    this.random = random;
+    // Each seed leans on its own few features, which reaches deeper than an even mix.
+    this.leaning = new Map();
+  }
+
+  uses(feature, probability) {
+    if (!this.leaning.has(feature)) this.leaning.set(feature, this.random.pick([0, 1, 1, 2.5]));
+    return this.random.chance(probability * this.leaning.get(feature));
+  }
+
+  /** Draws the fields of `{name: [probability, draw]}` that chance wants. */
+  some(fields) {
+    const drawn = {};
+    for (const [name, [probability, draw]] of Object.entries(fields))
+      if (this.uses(name, probability)) drawn[name] = draw();
+    return drawn;
+  }
+
+  newId = () => `s${++this.count}`;
+
+  plan() {
+    const { pick, between, chance } = this.random;
+    const rolling = chance(0.1);
+    const steps = this.steps(between(rolling ? 0 : 1, 5), 0);
+    return {
+      id: 'simulated',
+      inputs: { at: 'run' },
+      steps: this.describe(steps),
+      on_failure: pick(onFailures),
+      rollback: chance(0.4),
+      ...(rolling && { goal: 'Roll on', rolling: { window: between(1, 3), max_rounds: between(1, 4) } }),
+      ...this.some({
+        order: [0.5, () => pick(['graph', 'graph', 'listed'])],
+        concurrency: [0.3, () => between(1, 3)],
+        goal: [0.15, () => this.goal()],
+        output: [0.2, () => (steps.length > 0 ? expr(`steps.${pick(steps).id}.status`) : 1)],
+        judge: [0.15, () => ({ rules: this.rules(), llm: chance(0.5) })],
+        budget: [0.2, () => pick([{ tokens: 30 }, { cost_usd: 0.03 }, { duration: '2m' }, { replans: between(0, 1) }])],
+        planner: [0.1, () => 'external'],
+      }),
+    };
+  }
+
+  goal() {
+    const check = this.random.pick(['True', 'True', 'False', undefined]);
+    return { description: 'Do it', success_criteria: [{ description: `Is ${check}`, ...(check && { check }) }] };
+  }
+
+  rules() {
+    const { pick, between } = this.random;
+    const when = pick(['not success', 'success and output.n == 0', 'step.attempts == 1', 'output.absent']);
+    return [{ id: 'rule', when, action: pick(judgeActions), priority: between(0, 1) }];
+  }
+
+  steps(count, depth, earlier = []) {
+    const steps = [];
+    while (steps.length < count) steps.push(this.step(depth, [...earlier, ...steps.map(({ id }) => id)]));
+    return this.random.chance(0.15) ? steps.reverse() : steps;
+  }
+
+  step(depth, earlier) {
+    const { pick, chance } = this.random;
+    const id = this.newId();
+    const read = (path) => {
+      const source = pick(earlier.filter((each) => path === 'status' || this.singleCalls.has(each)));
+      return source ? `steps.${source}.${path}` : 'inputs.at';
+    };
+    const loop = this.uses('for_each', 0.2) ? this.loop(read) : undefined;
+    // No two calls of a run share an `at`, unless a revision gives one step's call to another.
+    const at = `${expr('inputs.at')}/call${this.count}${loop ? `.${expr('index')}` : ''}`;
+    const step = {
+      id,
+      ...this.action(at, depth, read),
+      ...loop,
+      ...(earlier.length > 0 && chance(0.5) && { needs: [...new Set([pick(earlier), pick(earlier)])] }),
+      ...this.some({
+        run_if: [0.15, () => pick(['any', 'always', 'always'])],
+        when: [0.1, () => pick(['False', `${read('status')} == 'completed'`, `${read('output.n')} != 0`])],
+        optional: [0.15, () => true],
+        approval: [0.15, () => this.approval(loop)],
+        on_failure: [0.12, () => pick(onFailures)],
+      }),
+    };
+    if (loop && step.tool && tools[step.tool].effect !== 'write' && chance(0.6)) step.batch = pick([2, 3]);
+    if (!loop && step.tool) this.singleCalls.add(id);
+    return step;
+  }
+
+  loop(read) {
+    const { pick, between } = this.random;
+    return {
+      for_each: pick([
+        [],
+        [1],
+        [1, 2],
+        [1, 2],
+        [1, 2, 3],
+        [1, 2, 3, 4],
+        'range(2)',
+        read('output.list').replace('inputs.at', '[1]'),
+      ]),
+      ...(this.random.chance(0.4) && { concurrency: between(1, 2) }),
+      ...this.some({ tolerate: [0.35, () => pick([1, 2, '50%'])] }),
+    };
+  }
+
+  approval(loop) {
+    const { pick } = this.random;
+    const when = pick(['True', 'False', loop ? 'index == 1' : 'True']);
+    return pick([true, 'Go?', { when }, { timeout: '30s', on_timeout: pick(['reject', 'reject', 'abort']) }]);
+  }
+
+  action(at, depth, read) {
+    const { pick, choose } = this.random;
+    const judged = () => this.some({ judge: [0.15, () => this.judge()], expect: [0.12, () => ['n']] });
+    return choose(
+      [7, () => ({ ...this.call(at, read), ...judged() })],
+      [0.8, () => ({ task: 'Do this', ...judged(), ...this.some({ undo: [0.2, () => this.undo(at)] }) })],
+      [0.6, () => ({ wait: pick(['1s', '1m', '1h']) })],
+      [
+        depth < 2 && 1.6 / (depth + 1),
+        () => ({ plan: this.subPlan(depth + 1), args: { at }, ...this.some({ expect: [0.12, () => ['n']] }) }),
+      ],
+    );
+  }
+
+  judge() {
+    return this.random.chance(0.5) ? { rules: this.rules() } : { criteria: 'Is good' };
+  }
+
+  call(at, read) {
+    const { pick, between } = this.random;
+    const tool = pick([...stepTools, 'read.plain', 'write.plain']);
+    const retry = () => pick([1, 2, { attempts: 3, on: ['tool_error'] }, { attempts: 2, delay: '1m' }]);
+    const given = () => expr(pick([read('status'), read('output.n'), `2 / ${read('output.n')}`]));
+    return {
+      tool,
+      args: { at, n: between(0, 2), ...this.some({ given: [0.2, given] }) },
+      ...this.some({ retry: [0.25, retry], undo: [0.35, () => this.undo(at)] }),
+      ...(tool.startsWith('read.') &&
+        this.some({ until: [0.25, () => ({ when: 'output.n > 0', every: '10s', timeout: '25s' })] })),
+    };
+  }
+
+  undo(at) {
+    const { pick, chance } = this.random;
+    const args = { at, ...(chance(0.2) && { was: expr('output') }) };
+    return { tool: pick(['undo.plain', 'undo.idempotent', 'undo.gated']), args, also_failed: chance(0.3) };
+  }
+
+  subPlan(depth) {
+    const { choose, between, pick } = this.random;
+    const inline = () => ({
+      inputs: { at: null },
+      steps: this.steps(between(1, 3), depth),
+      output: { n: 1 },
+      ...this.some({ order: [0.5, () => pick(['graph', 'listed'])], goal: [0.1, () => this.goal()] }),
+    });
+    const named = () => {
+      const plan = inline();
+      const name = `plan${++this.count}`;
+      this.named[name] = { ...plan, steps: this.describe(plan.steps) };
+      return name;
+    };
+    return choose([2, inline], [1, named], [1, () => ({ goal: 'Work it out' })]);
+  }
+
+  /** Gives each step a description that no other version of it has. */
+  describe(steps) {
+    return steps.map(({ description, ...step }) => {
+      if (step.plan?.steps) step.plan = { ...step.plan, steps: this.describe(step.plan.steps) };
+      const text = JSON.stringify(step);
+      if (!this.descriptions.has(text)) {
+        this.descriptions.set(text, `v${this.written.size}`);
+        this.written.set(`v${this.written.size}`, step);
+      }
+      return { ...step, description: this.descriptions.get(text) };
+    });
+  }
+}

@@ -1,0 +1,34 @@
+// The simulator's entry point.
+import { createContext, Script } from 'node:vm';
+import { Simulation } from './simulation.js';
+import { describeFailure } from './transcript.js';
+
+const mostMsForSeed = 30_000;
+const context = createContext();
+const play = new Script('simulation.play()');
+
+/** Only a script's timeout can stop an engine that never returns from a transition. */
+function playGuarded(simulation) {
+  context.simulation = simulation;
+  try {
+    play.runInContext(context, { timeout: mostMsForSeed });
+  } catch (error) {
+    if (error.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    simulation.broken.push({ promise: 4, message: 'The engine spins, and does not return from the next event.' });
+  }
+  return simulation;
+}
+
+/** Plays `count` seeds, or fewer once `mostFailures` have broken a promise. */
+export function playSeeds({ from = 1, count, mostFailures = 1, transcriptLines = 40 }) {
+  const result = { played: 0, moments: 0, reached: new Set(), failures: [] };
+  for (let seed = from; seed < from + count && result.failures.length < mostFailures; seed++) {
+    const simulation = playGuarded(new Simulation(seed, result.reached));
+    const { broken, moments } = simulation;
+    result.played++;
+    result.moments += moments.length;
+    if (broken.length > 0)
+      result.failures.push({ seed, broken, text: describeFailure(seed, simulation, transcriptLines) });
+  }
+  return result;
+}

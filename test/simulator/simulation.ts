@@ -1,0 +1,175 @@
+// Plays one seed: a random plan, a hostile stretch, and then a world and people who cooperate until the run ends.
+import * as engine from '../../src/engine/index.js';
+import { Checkers } from './checkers/index.js';
+import { noteFeatures, noteMoment } from './coverage.js';
+import { People } from './people.js';
+import { Author } from './plans.js';
+import { Random } from './random.js';
+import { Worker } from './worker.js';
+import { World } from './world.js';
+
+const viaJson = (value) => JSON.parse(JSON.stringify(value));
+const tick = { type: 'tick' };
+
+export class Simulation {
+  now = Date.UTC(2030, 0, 1);
+  /** All that the checkers were shown, in order. */
+  moments = [];
+  broken = [];
+  lastSeq = 0;
+  truthsShown = 0;
+
+  constructor(seed, reached) {
+    this.reached = reached;
+    this.random = new Random(seed);
+    this.author = new Author(this.random);
+    this.plan = this.author.plan();
+    this.worker = new Worker(this.author);
+    this.world = new World(this.author, this.worker, reached);
+    this.people = new People(this.author, this.plan, reached);
+    this.checkers = new Checkers(this.author.written, this.plan);
+    this.run = engine.createRun('run', `seed${seed}`, this.now);
+    this.hostileMoves = this.random.pick([10, 40, 80, 150]);
+    this.resumesLeft = this.random.between(0, 3);
+    this.meddling = this.random.pick([0.2, 1, 1, 3]);
+  }
+
+  play() {
+    const prepared = this.worker.prepare(this.plan);
+    try {
+      if (this.random.chance(0.03)) this.signal(this.people.signal(this.random.pick(['pause', 'abort', 'decide'])));
+      this.send({ type: 'prepared', prepared });
+      while (this.broken.length === 0 && !this.isOver) {
+        if (this.hasEnded && this.world.inFlight.size === 0) this.afterEnd();
+        else if (this.hostileMoves-- > 0) this.meddle();
+        else this.cooperate();
+      }
+    } catch (error) {
+      this.broken.push(...this.checkers.crashed(error));
+    }
+    noteFeatures(this.reached, this.plan, this.author.written, this.report);
+  }
+
+  get hasEnded() {
+    return this.report.progress.phase === 'ended';
+  }
+
+  /** What the `plan` query gives. */
+  get source() {
+    return this.run.state.plan.source;
+  }
+
+  show(cause, commands = [], hadRoom = false) {
+    const { run, world } = this;
+    const events = [];
+    for (let page; (page = engine.watchOf(run, this.lastSeq).events).length > 0; this.lastSeq += page.length)
+      events.push(...page);
+    const answered = world.answered;
+    world.take(commands);
+    const report = engine.reportOf(run);
+    this.report = report;
+    this.deadline = engine.nextDeadline(run);
+    this.owesTick = !hadRoom;
+    const moment = {
+      cause,
+      answered,
+      truths: world.truths.slice(this.truthsShown),
+      events,
+      commands,
+      report,
+      now: this.now,
+      deadline: this.deadline,
+      hadRoom,
+      isPrepared: engine.watchOf(run, null).prepared,
+      inFlight: [...world.inFlight.values()],
+      tokens: world.tokens,
+      cooperating: this.hostileMoves < 0,
+    };
+    world.answered = undefined;
+    this.truthsShown = world.truths.length;
+    this.moments.push(moment);
+    noteMoment(this.reached, moment);
+    if (this.broken.length === 0) this.broken = this.checkers.watch(moment);
+  }
+
+  send(event, more) {
+    const room = {
+      bytes: this.hostileMoves > 0 ? this.random.pick([0, 0, 1, 2000, Infinity, Infinity, Infinity]) : Infinity,
+    };
+    const commands = engine.transition(this.run, event, this.now, room);
+    this.show({ ...event, ...more }, commands, room.bytes > 0);
+  }
+
+  signal({ name, payload, unsound }) {
+    this.send({ type: 'signal', name, payload }, { unsound });
+  }
+
+  reachDeadline() {
+    this.now = Math.max(this.now, this.deadline);
+    this.send(tick);
+  }
+
+  meddle() {
+    const { people, random, report, world, meddling } = this;
+    const { requests } = report;
+    const isIdle = world.inFlight.size === 0;
+    const isPaused = report.status === 'paused';
+    this.now += random.chance(0.02) ? random.pick([20_000, 3_600_000]) : random.between(0, 50);
+    random.choose(
+      [!isIdle && 10, () => this.send(world.answer())],
+      [this.owesTick && 8, () => this.send(tick)],
+      [requests.length > 0 && 5, () => this.signal(people.answer(random.pick(requests), this.source))],
+      [this.deadline !== undefined && 2, () => this.reachDeadline()],
+      [isIdle && 0.7, () => this.renew()],
+      [isPaused ? 4 : 0.1, () => this.signal(people.signal('unpause'))],
+      [0.15 * meddling, () => this.signal(people.signal('pause'))],
+      [0.1 * meddling, () => this.signal(people.signal('abort'))],
+      [0.8 * meddling, () => this.signal(people.blunder(report))],
+      [0.5 * meddling, () => this.signal(people.revise(this.source))],
+      [!this.hasEnded && 0.1 * meddling, () => this.terminate()],
+    );
+  }
+
+  cooperate() {
+    const { people, report, world } = this;
+    world.trouble = 0;
+    if (world.inFlight.size > 0) this.send(world.answer());
+    else if (report.status === 'paused') this.signal(people.signal('unpause'));
+    else if (this.owesTick) this.send(tick);
+    else if (report.requests.length > 0) this.signal(people.help(this.random.pick(report.requests), this.source));
+    else this.reachDeadline();
+  }
+
+  /** Continue-as-new. */
+  renew() {
+    const before = this.report;
+    this.run = engine.restoreRun(viaJson(engine.saveRun(this.run)));
+    this.show({ type: 'restored', before });
+  }
+
+  terminate() {
+    this.world.abandon();
+    const saved = engine.saveRun(this.run);
+    // Only a resume reads a terminated run, so without one there is nothing more to see.
+    this.isOver = !this.resume(saved, true) && !this.resume(saved, true, { resume: { execution: 'last' } });
+  }
+
+  afterEnd() {
+    if (this.resumesLeft-- <= 0 || (this.report.success && this.random.chance(0.5))) this.isOver = true;
+    else this.resume(engine.saveRun(this.run), false);
+  }
+
+  resume(saved, terminated, { resume, corrected } = this.people.resume(this.source, this.report)) {
+    this.now += 1000;
+    const run = engine.restoreEnded(viaJson(saved));
+    const basis = engine.resumeBasis(run, resume);
+    const revised = this.worker.checkRevision(corrected ?? basis.source, basis);
+    if (revised.diagnostics || engine.reopen(run, resume, revised, !corrected, this.now).length > 0) {
+      this.reached.add('resume refused');
+      return false;
+    }
+    this.run = run;
+    this.show({ type: 'resumed', from: resume.from, agent: resume.agent, corrected, terminated });
+    return true;
+  }
+}

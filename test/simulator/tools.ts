@@ -1,0 +1,28 @@
+// The tools of the simulated worker, and its policy. A tool's name starts with what it is for.
+const always = { approve: ['True'], byDefault: false, trust: [] };
+
+export const tools = {
+  'read.plain': { effect: 'read' },
+  'read.gated': { effect: 'read', gate: always },
+  'idempotent.plain': { effect: 'idempotent' },
+  'write.plain': { effect: 'write' },
+  'write.reconciling': { effect: 'write', reconciles: true },
+  'write.registering': { effect: 'write', reconciles: true },
+  'write.gated': { effect: 'write', reconciles: true, gate: always },
+  'write.large': { effect: 'write', gate: { approve: ['args.n > 1'], byDefault: false, trust: [] } },
+  'write.trusted': { effect: 'write', gate: { approve: [], byDefault: true, trust: ['args.n == 0'] } },
+  'undo.plain': { effect: 'write' },
+  'undo.idempotent': { effect: 'idempotent' },
+  'undo.gated': { effect: 'write', reconciles: true, gate: always },
+  'undo.registered': { effect: 'write', reconciles: true },
+};
+
+export const isUndo = ({ tool }) => tool.startsWith('undo.');
+export const isWrite = ({ tool }) => tools[tool].effect === 'write';
+
+/** The policy above, said again without the engine's expressions. */
+export function policyGates({ tool, args }) {
+  return (
+    tool.endsWith('.gated') || (tool === 'write.large' && args.n > 1) || (tool === 'write.trusted' && args.n !== 0)
+  );
+}

@@ -1,0 +1,38 @@
+// The simulated worker's config, and the real checks of plans and revisions.
+import { checkPlan } from '../../src/plan/index.js';
+import { checkAnswer, saysDone } from '../../src/plan/revision.js';
+import { tools } from './tools.js';
+
+export class Worker {
+  constructor(author) {
+    const { chance, pick } = author.random;
+    this.config = {
+      ceilings: { concurrency: pick([2, 256, 256]) },
+      judge: { rules: chance(0.05) ? author.rules().map((rule) => ({ ...rule, id: 'config' })) : [], model: true },
+      planner: chance(0.8) ? { timeoutMs: 60_000, maxTokens: 1000 } : null,
+      notifyOn: chance(0.15) ? ['request', 'completed', 'failed'] : [],
+      heartbeatTimeoutMs: 10_000,
+      storeId: 'store',
+      searchable: false,
+    };
+    const read = (name) => ({ value: author.named[name], file: name, text: '', diagnostics: [], locate: (all) => all });
+    this.context = { plans: { advice: '', names: () => Object.keys(author.named), read } };
+  }
+
+  environmentOf(plan) {
+    return { ...this.config, tools: Object.fromEntries(plan.tools.map((name) => [name, tools[name]])) };
+  }
+
+  prepare(source) {
+    const { checked, diagnostics } = checkPlan(source, { ...this.context, inputs: {} });
+    if (!checked) throw new Error(`The simulator drew a plan that fails its checks: ${JSON.stringify(diagnostics)}`);
+    return { plan: checked, inputs: {}, environment: this.environmentOf(checked) };
+  }
+
+  checkRevision(answer, basis) {
+    const { checked, diagnostics } = checkAnswer(answer, basis, this.context);
+    return checked
+      ? { plan: checked, environment: this.environmentOf(checked), done: saysDone(answer) }
+      : { diagnostics };
+  }
+}
