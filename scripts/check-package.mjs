@@ -116,6 +116,10 @@ try {
   checkStarter();
   checkOwnCode();
   console.error('The package works.');
+} catch (error) {
+  const log = path.join(project, '.dplan/worker.log');
+  if (fs.existsSync(log)) console.error(fs.readFileSync(log, 'utf8'));
+  throw error;
 } finally {
   if (fs.existsSync(path.join(project, '.dplan'))) dplan('down');
   fs.rmSync(scratch, { recursive: true, force: true });
