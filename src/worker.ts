@@ -11,7 +11,7 @@ import { externalStorage } from './storage/payloads.js';
 import type { Tool } from './tools/tool.js';
 import { runIdInLogs, withAttemptLog } from './worker/attempt-log.js';
 import { connect, requireNamespace } from './worker/connect.js';
-import { lifecycleOf, type PlanWorker } from './worker/lifecycle.js';
+import { lifecycleOf } from './worker/lifecycle.js';
 import { installRuntime } from './worker/runtime.js';
 import { ensureSearchAttributes } from './worker/search-attributes.js';
 
@@ -22,7 +22,14 @@ export interface WorkerOptions {
   tools?: readonly Tool[];
 }
 
-export type { PlanWorker };
+export interface PlanWorker {
+  /** Works until `shutdown` is called and the calls in flight have finished. A second call joins the first. */
+  run(): Promise<void>;
+  /** Safe at any time. A worker that has not run yet closes its connections, and `run` then only waits for that. */
+  shutdown(): void;
+  /** Works while `work` runs, then shuts down. */
+  runUntil<T>(work: Promise<T> | (() => Promise<T>)): Promise<T>;
+}
 
 const bundlePath = fileURLToPath(new URL('../dist/workflow-bundle.js', import.meta.url));
 

@@ -124,11 +124,15 @@ async function makeAttempt(
   } catch (thrown) {
     const error = thrownError(thrown, mask.text);
     ended =
-      thrown instanceof UnusableOutput
+      isAction(tool) && thrown instanceof UnusableOutput
         ? { kind: 'unusable', error: { ...error, type: 'invalid_output' }, output: thrown.output }
         : { kind: 'threw', error };
   }
   return undo === undefined ? ended : withUndo(ended, undo);
+}
+
+function isAction({ name }: CatalogTool): boolean {
+  return name === 'llm' || name === 'code';
 }
 
 async function readResult(
@@ -138,7 +142,7 @@ async function readResult(
   mask: Mask,
 ): Promise<Ended> {
   // What a model or code gives is its answer, whatever its shape.
-  const error = tool.name === 'llm' || tool.name === 'code' ? undefined : returnedError(result, mask.text);
+  const error = isAction(tool) ? undefined : returnedError(result, mask.text);
   if (error) return { kind: 'threw', error };
   const copied = toJson(result, 'output');
   if ('error' in copied) return { kind: 'unusable', error: copied.error, output: null };

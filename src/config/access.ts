@@ -20,7 +20,9 @@ export interface GithubConfig {
   baseUrl: string;
 }
 
-export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not its value');
+export const variableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable, not its value');
 
 const hosts = oneOrMore(z.string()).default([]).pipe(z.array(hostSchema));
 

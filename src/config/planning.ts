@@ -50,7 +50,7 @@ export const judgeSchema = z
     min_confidence: z.number().min(0).max(1).default(0.7),
   })
   .transform(({ model, rules, min_confidence }): JudgeConfig => ({
-    model,
+    ...(model !== undefined && { model }),
     rules: rulesOf({ rules }),
     minConfidence: min_confidence,
   }));

@@ -1,13 +1,5 @@
 import type { Worker } from '@temporalio/worker';
-
-export interface PlanWorker {
-  /** Works until `shutdown` is called and the calls in flight have finished. A second call joins the first. */
-  run(): Promise<void>;
-  /** Safe at any time. A worker that has not run yet closes its connections, and `run` then only waits for that. */
-  shutdown(): void;
-  /** Works while `work` runs, then shuts down. */
-  runUntil<T>(work: Promise<T> | (() => Promise<T>)): Promise<T>;
-}
+import type { PlanWorker } from '../worker.js';
 
 export function lifecycleOf(worker: Worker, onShutdown: () => void, release: () => Promise<unknown>): PlanWorker {
   let running: Promise<void> | undefined;

@@ -91,7 +91,8 @@ describe('validate', () => {
     const env = { NODE_OPTIONS: `--import ${pathToFileURL(path.join(project.dir, 'record.cjs')).href}` };
     const { code, stderr } = await project.spawn(['validate', '-'], { input: 'steps: []', env }).ended;
     expect(code).toBe(0);
-    expect(stderr).toContain('commander');
     expect(stderr).not.toContain('@temporalio');
+    // The same record does show it where it is loaded.
+    expect((await project.spawn(['list'], { env }).ended).stderr).toContain('@temporalio');
   });
 });
