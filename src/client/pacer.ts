@@ -1,5 +1,6 @@
 import { limits } from '../limits.js';
 import type { Temporal } from './connection.js';
+import { seesWorker } from './workers.js';
 
 const closeEventOnly = 2;
 
@@ -23,12 +24,18 @@ export class Pacer {
     this.delayMs = Math.max(quickestPollMs, Math.min((Date.now() - this.startedAt) * pollShare, busyPollMs));
   }
 
-  /** A caller that cares only for the end polls just often enough to notice that no worker is left. */
-  pauseForEnd(signal?: AbortSignal): Promise<void> {
-    return this.pause(signal, limits.client.endPollMs);
+  /** For a caller that cares only for the end. While a worker is seen to be alive, there is seldom a reason to poll. */
+  async pauseForEnd(signal?: AbortSignal): Promise<void> {
+    const { endPollMs, endPollRounds } = limits.client;
+    if (await this.pause(signal, endPollMs)) return;
+    for (let round = 1; round < endPollRounds; round++) {
+      const alive = seesWorker(this.temporal);
+      if ((await this.pause(signal, endPollMs)) || !(await alive)) return;
+    }
   }
 
-  async pause(signal?: AbortSignal, delayMs = this.delayMs): Promise<void> {
+  /** Says whether an execution of the run has closed meanwhile. */
+  async pause(signal?: AbortSignal, delayMs = this.delayMs): Promise<boolean> {
     signal?.throwIfAborted();
     if (!this.listening) void this.listenForClose();
     if (!this.closeUnseen) {
@@ -43,9 +50,11 @@ export class Pacer {
         this.wake = wake;
       });
     }
+    const closed = this.closeUnseen;
     this.closeUnseen = false;
     this.delayMs = Math.min(this.delayMs * limits.client.pollBackoff, limits.client.slowestPollMs);
     signal?.throwIfAborted();
+    return closed;
   }
 
   stop(): void {

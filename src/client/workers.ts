@@ -54,3 +54,22 @@ export async function guardWorkers(temporal: Temporal, runId: string, options: C
     await sleep(limits.client.slowestPollMs, undefined, { signal });
   }
 }
+
+const looks = new WeakMap<Temporal, Promise<boolean>>();
+
+/** Whether a worker of the client's task queue is seen to beat. All who ask at the same time share one look. */
+export function seesWorker(temporal: Temporal): Promise<boolean> {
+  const look = async (): Promise<boolean> => {
+    const before = await heartbeats(temporal, temporal.taskQueue, {});
+    await sleep(limits.client.workerBeatMs, undefined, { ref: false });
+    const after = await heartbeats(temporal, temporal.taskQueue, {});
+    return before !== null && [...(after ?? [])].some((beat) => !before.has(beat));
+  };
+  const shared =
+    looks.get(temporal) ??
+    look()
+      .catch(() => false)
+      .finally(() => looks.delete(temporal));
+  looks.set(temporal, shared);
+  return shared;
+}
