@@ -28,6 +28,10 @@ export default defineConfig(
     },
     rules: {
       'layout/import-table': 'error',
+      'import-x/order': [
+        'error',
+        { alphabetize: { order: 'asc' }, groups: ['builtin', 'external', 'parent', 'sibling'] },
+      ],
       'import-x/no-cycle': ['error', { ignoreExternal: true }],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       // `import { type A }` still loads the module, and would hide a cycle.

@@ -1,14 +1,14 @@
-import type { Activities } from './contract.js';
 import { attemptBatch, attemptCall, reconcile } from './call.js';
-import { beating } from './heartbeat.js';
-import { preparePlan } from './prepare.js';
-import type { IdentifiedSite, Site } from './site.js';
+import type { Activities } from './contract.js';
 import { checkDecision } from './decision.js';
-import { sendNotice } from './notify.js';
+import { beating } from './heartbeat.js';
 import { askJudge } from './judge.js';
 import { claimResume, loadRun } from './load-run.js';
+import { sendNotice } from './notify.js';
 import { askPlanner, listTools } from './planner.js';
+import { preparePlan } from './prepare.js';
 import { checkRevision } from './revision.js';
+import type { IdentifiedSite, Site } from './site.js';
 import { attemptWrite, settleWrite } from './write.js';
 
 export function createActivities(site: Site): Activities {

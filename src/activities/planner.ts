@@ -1,9 +1,9 @@
 import { Context } from '@temporalio/activity';
 import { thrownError } from '../catalog/call-error.js';
 import type { AskRuntime } from '../catalog/planning.js';
+import { plannerTools } from '../catalog/write-plan.js';
 import type { FeedbackContext, JsonObject, PlannerReply } from '../protocol.js';
 import type { Site } from './site.js';
-import { plannerTools } from '../catalog/write-plan.js';
 
 export function askRuntime(timeoutMs: number): AskRuntime {
   const { cancellationSignal, log, info } = Context.current();

@@ -2,8 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import { limits } from '../limits.js';
 import { allowsRetry, type JsonObject, type Outcome, retryDelayMs, type Usage } from '../protocol.js';
 import { callMetered } from './call.js';
-import type { Catalog } from './index.js';
 import type { AskRuntime } from './planning.js';
+import type { Catalog } from './index.js';
 
 /** Calls a model for the judge or the planner, and rides out a brief outage. Only the last call can have used tokens. */
 export async function askModel(

@@ -11,12 +11,12 @@ import {
 import type { ToolContext } from '../tools/tool.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
 import { callError, messageOf, returnedError, thrownError } from './call-error.js';
-import type { Catalog, CatalogTool } from './index.js';
 import { Mask } from './mask.js';
 import { fillSecrets } from './secrets.js';
 import { supervise } from './supervise.js';
 import { toJson } from './to-json.js';
 import { jsonSchemaMiss } from './tool-schema.js';
+import type { Catalog, CatalogTool } from './index.js';
 
 /** A call that is no step's, such as a notice, has no step id. */
 export type ToolCall = Omit<Call, 'stepId'>;

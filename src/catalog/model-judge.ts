@@ -3,8 +3,8 @@ import { judgePrompt, judgmentSchema, readJudgment } from '../models/judge-promp
 import { quote } from '../plan/wording.js';
 import type { JudgeQuestion, JudgeReply, Judgment, Outcome } from '../protocol.js';
 import { askModel } from './ask-model.js';
-import type { Catalog } from './index.js';
 import type { AskRuntime } from './planning.js';
+import type { Catalog } from './index.js';
 
 export function escalation(reasoning: string, llmUsed: boolean): Judgment {
   return { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: llmUsed };

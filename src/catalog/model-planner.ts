@@ -3,8 +3,8 @@ import { type LastReply, type Offer, plannerPrompt } from '../models/planner-pro
 import { actions } from '../plan/schema-rules.js';
 import type { FeedbackContext, PlannerReply } from '../protocol.js';
 import { askModel } from './ask-model.js';
-import type { Catalog } from './index.js';
 import { type AskRuntime, readAnswer } from './planning.js';
+import type { Catalog } from './index.js';
 
 /** By planning. A repair that lands on another worker makes do with the diagnostics. */
 const lastReplies = new Map<string, LastReply>();

@@ -1,7 +1,7 @@
 import { limits } from '../limits.js';
-import type { Notice, Request } from '../protocol.js';
 import { answers, commandLine } from '../protocol/answer.js';
 import { safe } from '../protocol/safe-text.js';
+import type { Notice, Request } from '../protocol.js';
 import { cut } from './call-error.js';
 
 /** What the arguments of `notify` read as `event`. */

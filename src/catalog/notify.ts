@@ -4,10 +4,10 @@ import { expandArgs } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { allowsRetry, type CallError, type JsonObject, type Notice } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
-import { callTool } from './call.js';
 import { thrownError } from './call-error.js';
-import type { Catalog } from './index.js';
+import { callTool } from './call.js';
 import { eventOf } from './notice-event.js';
+import type { Catalog } from './index.js';
 
 interface Runtime {
   signal: AbortSignal;

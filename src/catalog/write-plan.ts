@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import type { CheckedPlan } from '../plan/compiled.js';
 import { checkAnswer } from '../plan/revision.js';
-import type { Basis, Diagnostic, FeedbackContext, Json } from '../protocol.js';
 import { planWithRepairs } from '../protocol/repairs.js';
-import type { Catalog } from './index.js';
+import type { Basis, Diagnostic, FeedbackContext, Json } from '../protocol.js';
 import type { AskRuntime } from './planning.js';
+import type { Catalog } from './index.js';
 
 /** The tools that a plan may call, as a planner is told of them. */
 export function plannerTools(catalog: Catalog): Record<'name' | 'description' | 'effect' | 'input' | 'output', Json>[] {

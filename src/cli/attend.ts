@@ -1,10 +1,10 @@
 import type { Run } from '../client.js';
+import { commandLine } from '../protocol/answer.js';
 import { hasEnded } from '../protocol.js';
 import { exitCodeOfRun, exitCodes, type ExitCode } from './exit.js';
 import { follow, type FollowOptions, type View } from './follow.js';
 import { canDraw } from './terminal/abilities.js';
 import { answer, isJsonMode, warn } from './terminal/output.js';
-import { commandLine } from '../protocol/answer.js';
 import { safe } from './terminal/text.js';
 import { plainView } from './views/events.js';
 import { outcomeLines } from './views/outcome.js';

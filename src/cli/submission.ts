@@ -1,6 +1,6 @@
 import { loadConfig } from '../config/index.js';
-import { checkPlan, declaredInputs, type Document, readDocumentFile, withProse } from '../plan/index.js';
 import type { CheckedPlan } from '../plan/compiled.js';
+import { checkPlan, declaredInputs, type Document, readDocumentFile, withProse } from '../plan/index.js';
 import { nameHint, quote } from '../plan/wording.js';
 import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
 import { ArgumentError, DocumentError } from './failure.js';

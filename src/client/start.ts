@@ -8,8 +8,8 @@ import { refusalOf } from './ending.js';
 import { noteKept, UsageError } from './errors.js';
 import { isOpen, isRefused, latestExecution, standingExecution } from './executions.js';
 import { Pacer } from './pacer.js';
-import { closed, queryOpen } from './queries.js';
 import { digestOf, type PlanSource } from './plan-source.js';
+import { closed, queryOpen } from './queries.js';
 import { Run } from './run.js';
 
 export interface StartOptions {

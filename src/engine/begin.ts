@@ -1,21 +1,21 @@
 /** What happens to a step when its turn comes: its needs are weighed, then its gate, and then it acts. */
 import { expand, expandText, holds, parseDuration } from '../expression/index.js';
+import type { Goal } from '../plan/compiled.js';
 import { resolveArgs } from './arguments.js';
+import { openLoop, openSubPlan } from './children.js';
+import { askAgain, hasOpenQuestion, inheritsDoubt } from './doubt.js';
 import { failStep } from './failure.js';
 import { approvalFor, mayBeGated } from './gate.js';
+import { judge } from './judge.js';
 import { stepNames, tryField } from './names.js';
 import { obstacleTo, whenIsFalse } from './outcomes.js';
+import { resolveGoal } from './planner.js';
 import { actionOf } from './preview.js';
 import { openRequest } from './requests.js';
 import type { Run, Step } from './run.js';
 import { setStage, skipStep, startStep } from './steps.js';
-import { shorten } from './values.js';
-import { openLoop, openSubPlan } from './children.js';
 import { isLoop } from './tree.js';
-import type { Goal } from '../plan/compiled.js';
-import { askAgain, hasOpenQuestion, inheritsDoubt } from './doubt.js';
-import { resolveGoal } from './planner.js';
-import { judge } from './judge.js';
+import { shorten } from './values.js';
 
 export function beginStep(run: Run, step: Step): void {
   if (step.index === undefined && !isAdmitted(run, step)) return;

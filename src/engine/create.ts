@@ -1,8 +1,8 @@
 import type { CheckedPlan, Prepared } from '../plan/compiled.js';
+import { rememberGates } from './kept-gates.js';
 import { iso, log, type Run } from './run.js';
 import type { RunState } from './state.js';
 import { buildIndexes } from './tree.js';
-import { rememberGates } from './kept-gates.js';
 
 function noPlan(): CheckedPlan {
   return {

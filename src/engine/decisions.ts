@@ -1,15 +1,15 @@
 /** Finds the one request that a decision answers, and lets only the first sound decision through. */
+import { limits } from '../limits.js';
 import type { Decision, DecisionCheck, DecisionName, RequestKind, Sender } from '../protocol.js';
 import { carryOut, modifiedArgs } from './answers.js';
 import { accept, refuse } from './receipts.js';
+import { issue, type Room } from './room.js';
 import { findStep, invariant, startJob, stepAt, type Run, type Step } from './run.js';
 import { readDecision, textAt } from './signals.js';
 import type { OpenRequest } from './state.js';
 import { toolOf } from './steps.js';
-import { wouldOverflow } from './values.js';
 import { subPlanOf } from './tree.js';
-import { issue, type Room } from './room.js';
-import { limits } from '../limits.js';
+import { wouldOverflow } from './values.js';
 
 const answersTo: Record<RequestKind, DecisionName[]> = {
   approval: ['approve', 'modify', 'reject', 'abort'],

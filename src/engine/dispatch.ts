@@ -2,6 +2,7 @@
 import { limits } from '../limits.js';
 import type { Call, JsonObject } from '../protocol.js';
 import { resolveArgs } from './arguments.js';
+import { stopIfSpent } from './budget.js';
 import { askAgain, inheritsDoubt } from './doubt.js';
 import { cutShort, isHalted, mayFinish } from './ending.js';
 import { questionFor, judge } from './judge.js';
@@ -9,11 +10,10 @@ import type { JobCommand } from './messages.js';
 import { idempotencyKey } from './names.js';
 import { askForSubPlan } from './planner.js';
 import { attemptsLeft } from './retry.js';
+import { hasTime, issue, type Room } from './room.js';
 import { invariant, startJob, type Run, type Step } from './run.js';
 import { calleeOf, effectOf, setStage, startStep } from './steps.js';
 import { sizeOf } from './values.js';
-import { stopIfSpent } from './budget.js';
-import { hasTime, issue, type Room } from './room.js';
 
 const defaultTimeoutMs = 10 * 60_000;
 const codeTimeoutMs = 10_000;

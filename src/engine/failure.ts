@@ -3,10 +3,10 @@ import type { StepError } from '../protocol.js';
 import { mayGoOn, stop, stopStep } from './ending.js';
 import { isBusy, isExcused, markLost } from './outcomes.js';
 import { actionOf } from './preview.js';
+import { wantReplan } from './replan.js';
 import { openRequest } from './requests.js';
 import type { Group, Run, Step } from './run.js';
 import { effectOf, endStep } from './steps.js';
-import { wantReplan } from './replan.js';
 
 /** The step, then the steps that it is inside of. */
 function lineOf(step: Step): Step[] {

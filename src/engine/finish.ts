@@ -6,11 +6,11 @@ import { askAboutCriterion, checkCriteria, nextCriterion, unmetGoal } from './go
 import { planNames, tryField } from './names.js';
 import { notify } from './notices.js';
 import { blameOf, culpritOf, describeEnd } from './outcomes.js';
+import { roll } from './planner.js';
+import { wantReplan } from './replan.js';
 import { invariant, log, type Run } from './run.js';
 import type { Verdict } from './state.js';
 import { mebibytes, sizeOf } from './values.js';
-import { roll } from './planner.js';
-import { wantReplan } from './replan.js';
 
 export function conclude(run: Run): void {
   const { state } = run;

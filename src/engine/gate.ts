@@ -2,12 +2,12 @@
 import { expandText, holds } from '../expression/index.js';
 import { own, type Gate, type JsonObject } from '../protocol.js';
 import { abort } from './ending.js';
+import { keepsGate } from './kept-gates.js';
 import { stepNames, tryField, type Evaluated } from './names.js';
 import { actionOf } from './preview.js';
 import { closeRequest, type Question } from './requests.js';
 import type { Run, Step } from './run.js';
 import { calleeOf, endStep, toolOf } from './steps.js';
-import { keepsGate } from './kept-gates.js';
 
 function policyOf(run: Run, step: Step): Gate | undefined {
   const tool = calleeOf(step.spec);

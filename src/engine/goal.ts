@@ -1,8 +1,8 @@
 import { holds } from '../expression/index.js';
+import type { Goal } from '../plan/compiled.js';
 import type { Json, Judgment, StepError } from '../protocol.js';
 import { outputOf, planNames, tryField } from './names.js';
 import { log, startJob, type Run, type Scope } from './run.js';
-import type { Goal } from '../plan/compiled.js';
 
 /** Whether each of a plan's success criteria is met, and null for one that has no `check`. */
 export function checkCriteria(run: Run, scope: Scope, output: Json): (boolean | null)[] {

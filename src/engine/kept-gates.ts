@@ -1,8 +1,8 @@
 /** A tool that had a gate in any revision keeps it in whatever a planner or an agent writes. */
 import type { CompiledPlan, CompiledStep } from '../plan/compiled.js';
 import { own } from '../protocol.js';
-import type { RunState } from './state.js';
 import type { Run, Step } from './run.js';
+import type { RunState } from './state.js';
 
 /** The prefix keeps every name an ordinary key. */
 function gateName({ action }: CompiledStep): string | undefined {

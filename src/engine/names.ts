@@ -2,8 +2,8 @@
 import { ExpressionError, LazyObject, type Scope as Names } from '../expression/index.js';
 import type { Json, StepError } from '../protocol.js';
 import { hasStepEnded, iso, type Run, type Scope, type Step } from './run.js';
-import { shorten } from './values.js';
 import { isLoop } from './tree.js';
+import { shorten } from './values.js';
 
 /** A list over a loop's instances. Once the loop has ended it cannot change, so many readers share one. */
 function listOf(loop: Step, name: 'output' | 'instances', entry: (instance: Step) => Json): Json[] {

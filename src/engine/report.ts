@@ -1,9 +1,9 @@
 import type { Metrics, Report, StepReport } from '../protocol.js';
+import { revisionOf } from './feedback.js';
 import { outputOf } from './names.js';
 import { iso, type Group, type Run, type Step } from './run.js';
 import { openRequests, progressOf, statusOf } from './status.js';
 import { toolOf } from './steps.js';
-import { revisionOf } from './feedback.js';
 
 function isoOrNull(time: number | undefined): string | null {
   return time === undefined ? null : iso(time);

@@ -1,9 +1,9 @@
 import type { Request, RequestKind, WaitingStatus } from '../protocol.js';
-import { invariant, iso, log, type Run, type Step } from './run.js';
-import { setStage, startStep, toolOf } from './steps.js';
 import { refuse } from './receipts.js';
-import { shorten } from './values.js';
+import { invariant, iso, log, type Run, type Step } from './run.js';
 import type { Replan } from './state.js';
+import { setStage, startStep, toolOf } from './steps.js';
+import { shorten } from './values.js';
 
 export const waitingStatus = {
   approval: 'awaiting_approval',

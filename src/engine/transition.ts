@@ -10,17 +10,17 @@ import { dispatch, nextInQueue } from './dispatch.js';
 import { cutShort, drain, isAborted, isHalted } from './ending.js';
 import { conclude, end } from './finish.js';
 import { expire } from './gate.js';
+import { endCriterion } from './goal.js';
 import { applyJudgment } from './judge.js';
 import type { Command, Event } from './messages.js';
 import { announceRequests, endNotice } from './notices.js';
 import { endPlanning, endSubPlanning, startReplan } from './planner.js';
 import { endRevisionCheck, revise } from './revise.js';
 import { undoNext } from './rollback.js';
+import { hasTime, type Room } from './room.js';
 import { endJob, hasStepEnded, invariant, stepAt, type Run, type Step, type Timer } from './run.js';
 import { readSender } from './signals.js';
 import { endStep } from './steps.js';
-import { endCriterion } from './goal.js';
-import { hasTime, type Room } from './room.js';
 
 /**
  * Applies an event to a run, in place, and gives the commands that follow. Calls start only while there is `room`;

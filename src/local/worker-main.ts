@@ -1,8 +1,8 @@
 // The background worker. The command that starts it sends the config, and waits for one message back.
 import { type Config, ConfigError } from '../config/index.js';
 import { runWorker } from '../worker/process.js';
-import { stopWhenIdle } from './index.js';
 import type { WorkerMessage } from './worker.js';
+import { stopWhenIdle } from './index.js';
 
 const sendToStarter = process.send?.bind(process);
 // Tool modules that find `process.send` take it for their own parent's channel.

@@ -2,8 +2,8 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { limits } from '../limits.js';
-import type { Decision, DecisionName, Request } from '../protocol.js';
 import { safe } from '../protocol/safe-text.js';
+import type { Decision, DecisionName, Request } from '../protocol.js';
 
 export function needsPerson({ kind }: Request): boolean {
   return kind === 'approval' || kind === 'escalation';

@@ -1,6 +1,6 @@
 import { limits } from '../limits.js';
-import type { Diagnostic, DiagnosticCode } from '../protocol.js';
 import { safe } from '../protocol/safe-text.js';
+import type { Diagnostic, DiagnosticCode } from '../protocol.js';
 import { formatPath, type Path } from './path.js';
 
 const warnings = new Set<DiagnosticCode>(['unordered_writes', 'unreachable_handler', 'saved_state']);

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { isJsonObject, type Json, type JsonObject } from '../protocol.js';
 import { aliases } from './normalise.js';
-import { planSchema } from './schema.js';
 import { actions } from './schema-rules.js';
+import { planSchema } from './schema.js';
 
 /** Where optional, these may be left empty. */
 const nullable = new Set(['description', 'args', 'needs', 'on', 'goal', 'inputs']);

@@ -1,7 +1,7 @@
+import { checkPlan } from './check/plan.js';
 import { PlanError } from './diagnostic.js';
 import { readPlanFile } from './read/document.js';
 import type { Plan } from './schema.js';
-import { checkPlan } from './check/plan.js';
 
 /** Reads a plan and checks all that needs no tools. Throws a PlanError. */
 export async function loadPlan(path: string): Promise<Plan> {

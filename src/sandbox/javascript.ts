@@ -1,11 +1,11 @@
 /** JavaScript, by QuickJS. The process ends with the program, so no handle needs to be released. */
+import build from '@jitl/quickjs-wasmfile-release-sync';
 import {
   newQuickJSWASMModuleFromVariant,
   newVariant,
   type QuickJSHandle,
   type QuickJSSyncVariant,
 } from 'quickjs-emscripten-core';
-import build from '@jitl/quickjs-wasmfile-release-sync';
 import { limits } from '../limits.js';
 import type { JsonObject } from '../protocol.js';
 import { guestSource } from './javascript-guest.js';

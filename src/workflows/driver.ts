@@ -14,10 +14,10 @@ import {
   type Room,
   type Run,
 } from '../engine/index.js';
-import { Alarm } from './alarm.js';
-import { perform } from './jobs.js';
-import { Display } from './display.js';
 import type { Receipt } from '../protocol.js';
+import { Alarm } from './alarm.js';
+import { Display } from './display.js';
+import { perform } from './jobs.js';
 import { Renewal } from './renewal.js';
 
 export class Driver {

@@ -18,8 +18,8 @@ import {
   watchOf,
   type SignalName,
 } from '../engine/index.js';
-import type { Driver } from './driver.js';
 import type { Receipt } from '../protocol.js';
+import type { Driver } from './driver.js';
 
 const signals: [SignalName, string][] = [
   ['decide', 'Answers a request: {"request_id": "write@1", "decision": "approve", "by": "…"}'],

@@ -1,7 +1,7 @@
 import { executeChild, rootCause, workflowInfo } from '@temporalio/workflow';
+import type { Event, JobCommand, PlanCommand } from '../engine/index.js';
 import { limits } from '../limits.js';
 import type { Planned } from '../plan/compiled.js';
-import type { Event, JobCommand, PlanCommand } from '../engine/index.js';
 import type { Environment, JudgeQuestion, JudgeReply } from '../protocol.js';
 import { activities, persistently } from './activities.js';
 import { runBatch, runCall, runReconcile } from './calls.js';

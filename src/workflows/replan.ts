@@ -1,8 +1,8 @@
 import { isCancellation, rootCause } from '@temporalio/workflow';
 import type { PlanCommand } from '../engine/index.js';
 import type { Planned, Revised } from '../plan/compiled.js';
-import type { FeedbackContext, PlannerReply } from '../protocol.js';
 import { planWithRepairs } from '../protocol/repairs.js';
+import type { FeedbackContext, PlannerReply } from '../protocol.js';
 import { activities, persistently, timeoutMarginMs } from './activities.js';
 
 export type ReplanInput = Pick<PlanCommand, 'context' | 'basis'> & { planner: NonNullable<PlanCommand['planner']> };

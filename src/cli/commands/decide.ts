@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Run } from '../../client.js';
+import { commandLine } from '../../protocol/answer.js';
 import { isJsonObject, type Json, type Receipt, type Sender } from '../../protocol.js';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
@@ -7,7 +8,6 @@ import { exitCodes, type ExitCode } from '../exit.js';
 import { ArgumentError } from '../failure.js';
 import { parseCount, planArgumentHelp, type ProseOption, proseOption } from '../options.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
-import { commandLine } from '../../protocol/answer.js';
 import { safe } from '../terminal/text.js';
 
 interface ApproveOptions extends Sender {

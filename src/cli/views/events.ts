@@ -3,8 +3,8 @@ import type { RunEvent } from '../../protocol.js';
 import type { View } from '../follow.js';
 import { paint, statusStyles, type Style } from '../terminal/color.js';
 import { print } from '../terminal/output.js';
-import { fit } from '../terminal/width.js';
 import { duration } from '../terminal/text.js';
+import { fit } from '../terminal/width.js';
 import { errorText, judgeText } from './value.js';
 
 interface Entry {

@@ -1,6 +1,6 @@
+import { commandLine } from '../../protocol/answer.js';
 import { hasEnded, type Metrics, type Report } from '../../protocol.js';
 import { paintStatus } from '../terminal/color.js';
-import { commandLine } from '../../protocol/answer.js';
 import { count, counted, duration, safe } from '../terminal/text.js';
 import { openRequestLines } from './requests.js';
 import { errorText, field, undoText } from './value.js';

@@ -1,7 +1,7 @@
 import { limits } from '../../limits.js';
+import { answers, commandLine } from '../../protocol/answer.js';
 import { isJsonObject, type JsonObject, type Request } from '../../protocol.js';
 import { paint } from '../terminal/color.js';
-import { answers, commandLine } from '../../protocol/answer.js';
 import { counted, duration, indented, safe } from '../terminal/text.js';
 import { entries, field } from './value.js';
 

@@ -1,10 +1,10 @@
 import { limits } from '../../limits.js';
+import { commandLine } from '../../protocol/answer.js';
 import type { Report, StepReport, StepStatus } from '../../protocol.js';
 import { statusStyles } from '../terminal/color.js';
-import { commandLine } from '../../protocol/answer.js';
 import { table } from '../terminal/table.js';
-import { fit, screenWidth } from '../terminal/width.js';
 import { counted, duration } from '../terminal/text.js';
+import { fit, screenWidth } from '../terminal/width.js';
 import { headline, resultLines, resumeLines } from './outcome.js';
 import { openRequestLines, requestLines } from './requests.js';
 import { calm, inTurns, tally, urgent } from './tally.js';

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   isJSONRPCNotification,
   isJSONRPCRequest,
@@ -7,7 +8,6 @@ import {
   StreamableHTTPClientTransport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, buildConnector, fetch, type RequestInit } from 'undici';
 import type { McpEndpoint } from '../../config/mcp.js';
 import { limits } from '../../limits.js';
