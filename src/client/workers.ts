@@ -6,7 +6,11 @@ import { SilentQueueError } from './errors.js';
 import { latestExecution, quote } from './executions.js';
 
 /** Each worker of a queue with the time of its last heartbeat, or null if the server does not tell. */
-async function heartbeats(temporal: Temporal, taskQueue: string, options: CallOptions): Promise<Set<string> | null> {
+async function fetchHeartbeats(
+  temporal: Temporal,
+  taskQueue: string,
+  options: CallOptions,
+): Promise<Set<string> | null> {
   const request = { namespace: temporal.namespace, query: `TaskQueue = ${quote(taskQueue)}` };
   try {
     const { workersInfo, workers } = await temporal.call(
@@ -24,6 +28,18 @@ async function heartbeats(temporal: Temporal, taskQueue: string, options: CallOp
     if (code === grpcStatus.unimplemented || code === grpcStatus.permissionDenied) return null;
     throw error;
   }
+}
+
+const recent = new WeakMap<Temporal, Map<string, Promise<Set<string> | null>>>();
+
+/** Callers share an answer for a moment. Hundreds of runs that each asked would pass the server's rate limit. */
+function heartbeats(temporal: Temporal, taskQueue: string, { patienceMs }: CallOptions): Promise<Set<string> | null> {
+  const answers = recent.get(temporal) ?? new Map<string, Promise<Set<string> | null>>();
+  recent.set(temporal, answers);
+  const forget = (): void => void setTimeout(() => answers.delete(taskQueue), limits.client.busyPollMs).unref();
+  const answer = answers.get(taskQueue) ?? fetchHeartbeats(temporal, taskQueue, { patienceMs }).finally(forget);
+  answers.set(taskQueue, answer);
+  return answer;
 }
 
 /**
