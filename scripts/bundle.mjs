@@ -7,6 +7,12 @@ import { build } from 'esbuild';
 /** What checking a plan loads. They are dev dependencies, unless the package's types refer to them. */
 const inlined = /^(zod|yaml|jsonc-parser|ajv|commander)(\/|$)/;
 
+/** Importing one of these CommonJS packages would have Node search all its files for exports before it loads them. */
+const required = /^@temporalio\//;
+
+/** In the sandbox each read of a global is a call out of V8. The SDK replaces none of these, so they can be bound once. */
+const boundGlobals = 'Array, JSON, Map, Math, Number, Object, Set, String, Symbol, Uint8Array';
+
 /** Keeps `import.meta` at the place of the module's own file in dist/, whichever chunk it lands in. */
 function relocate(source, file) {
   const own = path.relative('src', file).replace(/\.ts$/, '.js').replaceAll(path.sep, '/');
@@ -21,8 +27,13 @@ const sources = {
   setup(bundler) {
     bundler.onResolve({ filter: /^[^.]/ }, ({ path: name, importer, kind }) => {
       if (kind === 'entry-point' || importer.includes('node_modules') || inlined.test(name)) return undefined;
-      return { external: true };
+      return required.test(name) && kind === 'import-statement'
+        ? { path: name, namespace: 'required' }
+        : { external: true };
     });
+    bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path: name }) => ({
+      contents: `module.exports = require(${JSON.stringify(name)});`,
+    }));
     bundler.onLoad({ filter: /\.ts$/ }, ({ path: file }) => {
       const source = readFileSync(file, 'utf8')
         // The bundler follows only the global `require`, and drops unused parts of zod only from a namespace import.
@@ -60,15 +71,19 @@ export async function bundleWorkflows() {
   const { code } = await bundleWorkflowCode({
     workflowsPath: path.resolve('dist/workflows/index.js'),
     payloadConverterPath: path.resolve('dist/workflows/payload-converter.js'),
+    preloadModules: [path.resolve('dist/workflows/short-stacks.js')],
     logger: new DefaultLogger('WARN'),
     webpackConfigHook: (config) => ({
       ...config,
+      // Every run loads the modules anew, and one is quicker to load than a hundred.
+      optimization: { concatenateModules: true },
       // A worker insists on an inline source map, and parses it as it starts. Lines are enough for a stack trace.
       devtool: 'inline-nosources-cheap-module-source-map',
       output: { ...config.output, pathinfo: false, devtoolModuleFilenameTemplate: relativeName },
     }),
   });
-  return { code, inputs };
+  // The first line is the SDK's own. Adding no line keeps the source map true.
+  return { code: code.replace('\n', `\nconst { ${boundGlobals} } = globalThis; `), inputs };
 }
 
 /**

@@ -8,7 +8,7 @@ const everyone = ['limits', 'protocol'];
 const plan = ['plan', 'expression'];
 const outsideWorld = ['tools', 'models', 'sandbox', 'storage', 'config'];
 const entryPoints = ['client', 'worker'];
-const frontEnd = [...entryPoints, ...plan, 'catalog', 'config', 'local'];
+const frontEnd = [...entryPoints, ...plan, 'catalog', 'config', 'local', 'timer'];
 const unrestricted = [...frontEnd, ...outsideWorld, 'activities', 'engine', 'workflows'];
 
 const never = () => false;
@@ -19,13 +19,14 @@ const sandboxed = (name) => portable(name) || /^@temporalio\/(workflow|common)(\
 const table = {
   limits: { parts: [], packages: never },
   protocol: { parts: [], packages: never },
+  timer: { parts: [], packages: never },
   expression: { parts: [], packages: never },
   plan: { parts: ['expression'] },
   engine: { parts: ['expression'], types: ['plan'], packages: portable },
   workflows: { parts: ['engine'], types: ['plan', 'activities'], packages: sandboxed },
   activities: { parts: [...plan, 'catalog'], types: outsideWorld },
-  catalog: { parts: [...plan, ...outsideWorld] },
-  ...Object.fromEntries(outsideWorld.map((part) => [part, { parts: [...plan, ...outsideWorld] }])),
+  catalog: { parts: [...plan, ...outsideWorld, 'timer'] },
+  ...Object.fromEntries(outsideWorld.map((part) => [part, { parts: [...plan, ...outsideWorld, 'timer'] }])),
   ...Object.fromEntries([...entryPoints, 'local', 'index'].map((part) => [part, { parts: unrestricted }])),
   mcp: { parts: frontEnd },
   cli: { parts: [...frontEnd, 'mcp'] },

@@ -42,8 +42,8 @@ export class PlanClient {
   }
 
   /** Starts a run and waits for its end. Resolves for a run that failed, too. */
-  async execute(plan: PlanSource, options: StartOptions = {}): Promise<Report> {
-    return (await this.loaded.startRun(this.temporal, plan, options, true)).result();
+  execute(plan: PlanSource, options: StartOptions = {}): Promise<Report> {
+    return this.loaded.executeRun(this.temporal, plan, options);
   }
 
   /** Asks Temporal nothing: an unknown id shows in the first call on the run. */

@@ -72,7 +72,7 @@ export const limits = {
   shutdownGraceMs: 60_000,
   /** How much of an error from Temporal's SDK a line of the log shows. */
   loggedErrorCharacters: 2000,
-  /** Larger payloads go to the store, and the history holds a reference. */
+  /** A payload of this size or more goes to the store, and the history holds a reference. */
   inlinePayloadBytes: 256 * KiB,
   markerRefreshMs: 1000,
   markerPollMs: 250,
@@ -180,8 +180,6 @@ export const limits = {
     rememberedQuestions: 10_000,
   },
   storage: {
-    /** A payload of this size or more goes to the store. */
-    inlineBytes: 256 * KiB,
     /** How often a client asks whether the store holds up a run, and how long it bears with that. */
     stallCheckMs: 1000,
     stallGraceMs: 2000,
@@ -216,8 +214,6 @@ export const limits = {
     runsInPage: 1000,
     historyPage: 10,
     inboxQueries: 8,
-    /** The longest delay of a Node timer. */
-    timerMs: 2 ** 31 - 1,
   },
   /** How long a process of the local stack may take to become ready. */
   stackStartMs: 60_000,

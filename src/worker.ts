@@ -55,7 +55,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<PlanWor
       taskQueue: config.temporal.taskQueue,
       dataConverter: { externalStorage: externalStorage(store) },
       workflowBundle: { codePath: bundlePath },
-      activities: withAttemptLog(createActivities({ catalog, store, searchable, stopped: stopped.signal })),
+      activities: withAttemptLog(createActivities({ catalog, store, searchable, stopped: stopped.signal }), config.log),
       interceptors: { activity: [runIdInLogs] },
       maxConcurrentActivityTaskExecutions: limits.callsInFlight,
       shutdownGraceTime: limits.shutdownGraceMs,

@@ -13,7 +13,7 @@ import { UnusableOutput } from '../tools/unusable-output.js';
 import { callError, messageOf, returnedError, thrownError } from './call-error.js';
 import { Mask } from './mask.js';
 import { fillSecrets } from './secrets.js';
-import { supervise } from './supervise.js';
+import { type Stop, supervise } from './supervise.js';
 import { toJson } from './to-json.js';
 import { jsonSchemaMiss } from './tool-schema.js';
 import type { Catalog, CatalogTool } from './index.js';
@@ -27,11 +27,13 @@ export interface Runtime {
   spend?: ToolContext['spend'];
 }
 
+type ContextFor = (stop: Stop, undoWith: ToolContext['undoWith']) => ToolContext;
+
 type Ended = Extract<Outcome, { kind: 'returned' | 'unusable' | 'threw' }>;
 
 /** The one path of every call. It never throws: whatever a tool does becomes an outcome. */
 export async function callTool(catalog: Catalog, call: ToolCall, runtime: Runtime): Promise<Outcome> {
-  const mask = new Mask(catalog.config);
+  const mask = Mask.of(catalog.config);
   return mask.outcome(await outcomeOf(catalog, call, runtime, mask));
 }
 
@@ -58,21 +60,21 @@ async function outcomeOf(catalog: Catalog, call: ToolCall, runtime: Runtime, mas
   }
   const filled = fillSecrets(catalog.config, call);
   if ('error' in filled) return { kind: 'refused', error: filled.error };
-  const { idempotencyKey, attempt, feedback } = call;
-  const context = {
-    idempotencyKey,
-    attempt,
-    feedback,
+  const contextFor: ContextFor = (stop, undoWith) => ({
+    get signal() {
+      return stop.signal;
+    },
+    idempotencyKey: call.idempotencyKey,
+    attempt: call.attempt,
+    feedback: call.feedback,
     workspace: catalog.config.workspace,
     secrets: filled.used,
     spend: runtime.spend,
     log: mask.log(runtime.log),
-  };
-  return supervise(
-    (signal) => makeAttempt(tool, { ...call, args: filled.args }, { ...context, signal }, mask),
-    call.timeoutMs,
-    runtime.signal,
-  );
+    undoWith,
+  });
+  const attempt = { args: filled.args, expect: call.expect, contextFor };
+  return supervise((stop) => makeAttempt(tool, attempt, stop, mask), call.timeoutMs, runtime.signal);
 }
 
 /** Asks a tool whether a write took effect. It takes the path of any call, so its answer is checked like a result. */
@@ -103,24 +105,24 @@ function missingTool(name: string, catalog: Catalog): Outcome {
 
 async function makeAttempt(
   tool: CatalogTool,
-  call: ToolCall,
-  context: Omit<ToolContext, 'undoWith'>,
+  { args, expect, contextFor }: Pick<ToolCall, 'args' | 'expect'> & { contextFor: ContextFor },
+  stop: Stop,
   mask: Mask,
 ): Promise<Outcome> {
   // A zod schema runs the user's code, which may throw.
   const parsed = await tool
-    .parseArgs(call.args)
+    .parseArgs(args)
     .catch((error: unknown) => ({ ok: false as const, message: messageOf(error) }));
   if (!parsed.ok) return { kind: 'refused', error: callError('invalid_args', parsed.message) };
 
   let undo: ReturnType<typeof toJson> | undefined;
-  const undoWith: ToolContext['undoWith'] = (name, args) => {
-    undo = toJson({ tool: name, args }, 'undo');
+  const undoWith: ToolContext['undoWith'] = (name, undoArgs) => {
+    undo = toJson({ tool: name, args: undoArgs }, 'undo');
   };
   let ended: Ended;
   try {
-    context.signal.throwIfAborted();
-    ended = await readResult(await tool.run(parsed.args, { ...context, undoWith }), tool, call.expect, mask);
+    if (stop.aborted) throw stop.signal.reason;
+    ended = await readResult(await tool.run(parsed.args, contextFor(stop, undoWith)), tool, expect, mask);
   } catch (thrown) {
     const error = thrownError(thrown, mask.text);
     ended =

@@ -1,6 +1,6 @@
 /** Keeps the worker's credentials out of whatever a call gives back. */
 import { inspect } from 'node:util';
-import { credentialSpellings, patternOf } from '../config/credentials.js';
+import { credentialsOf, credentialSpellings, patternOf } from '../config/credentials.js';
 import type { Config } from '../config/index.js';
 import { limits } from '../limits.js';
 import { isJsonObject, type Json, type JsonObject, type Outcome } from '../protocol.js';
@@ -9,11 +9,19 @@ import { callError } from './call-error.js';
 import { toJson } from './to-json.js';
 
 export class Mask {
+  private static last: { credentials: string; mask: Mask } | undefined;
   /** What each spelling is replaced by. */
   private readonly labels = new Map<string, string>();
   private readonly pattern: RegExp | null;
 
-  constructor(config: Config) {
+  /** The environment may change between calls, but seldom does. */
+  static of(config: Config): Mask {
+    const credentials = JSON.stringify(credentialsOf(config));
+    if (Mask.last?.credentials !== credentials) Mask.last = { credentials, mask: new Mask(config) };
+    return Mask.last.mask;
+  }
+
+  private constructor(config: Config) {
     for (const [spelling, name] of credentialSpellings(config)) this.labels.set(spelling, `[secret ${name}]`);
     // Labels match too, so that masking twice changes nothing.
     this.pattern = patternOf([...this.labels.keys(), ...new Set(this.labels.values())]);

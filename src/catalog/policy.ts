@@ -1,9 +1,13 @@
 import type { Policy, PolicyEntry } from '../config/policy.js';
 import type { Effect, ToolFacts } from '../protocol.js';
 
+const patterns = new Map<string, RegExp>();
+
 /** The config admits no character in a glob that is special to a pattern, but for these two. */
 export function matches(glob: string, name: string): boolean {
-  return new RegExp(`^${glob.replaceAll('.', '\\.').replace(/\*+/g, '.*')}$`, 's').test(name);
+  const pattern = patterns.get(glob) ?? new RegExp(`^${glob.replaceAll('.', '\\.').replace(/\*+/g, '.*')}$`, 's');
+  patterns.set(glob, pattern);
+  return pattern.test(name);
 }
 
 export function isDenied({ allow, deny }: Policy, name: string): boolean {

@@ -1,18 +1,21 @@
 import { limits } from '../limits.js';
 import type { Outcome } from '../protocol.js';
+import { startTimer } from '../timer.js';
 import { callError } from './call-error.js';
 
-/** Node fires a longer timer at once. */
-const longestTimerMs = 2 ** 31 - 1;
+/** Tells a call to stop. A signal costs more to make than a quick call does, so there is none until it is read. */
+export class Stop {
+  aborted = false;
+  private readonly controller = new AbortController();
 
-/** Returns the function that clears the timer. */
-function startTimer(ms: number, fire: () => void): () => void {
-  let timer: NodeJS.Timeout;
-  const wait = (left: number): void => {
-    timer = left > longestTimerMs ? setTimeout(wait, longestTimerMs, left - longestTimerMs) : setTimeout(fire, left);
-  };
-  wait(ms);
-  return () => clearTimeout(timer);
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  abort(reason: unknown): void {
+    this.aborted = true;
+    this.controller.abort(reason);
+  }
 }
 
 function cancelled(mayBeAlive: boolean): Outcome {
@@ -22,11 +25,11 @@ function cancelled(mayBeAlive: boolean): Outcome {
 
 /** Holds a call to its timeout and to `cancel`, even if it ignores the signal that it is given. */
 export async function supervise(
-  call: (signal: AbortSignal) => Promise<Outcome>,
+  call: (stop: Stop) => Promise<Outcome>,
   timeoutMs: number,
   cancel: AbortSignal,
 ): Promise<Outcome> {
-  const stop = new AbortController();
+  const stop = new Stop();
   const cleanups: (() => void)[] = [];
   const givenUp = new Promise<Outcome>((resolve) => {
     const onTimeout = (): void => {
@@ -43,7 +46,7 @@ export async function supervise(
     else cancel.addEventListener('abort', onCancel);
   });
   try {
-    const outcome = await Promise.race([givenUp, call(stop.signal)]);
+    const outcome = await Promise.race([givenUp, call(stop)]);
     return outcome.kind === 'threw' && cancel.aborted ? cancelled(false) : outcome;
   } finally {
     for (const cleanup of cleanups) cleanup();

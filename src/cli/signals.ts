@@ -1,4 +1,4 @@
-import { limits } from '../limits.js';
+import { startTimer } from '../timer.js';
 
 /** npm hands on the Ctrl-C that the terminal has sent already, so one press can arrive twice. */
 const echoMs = 500;
@@ -16,10 +16,7 @@ export function interruptSignal(): AbortSignal {
 
 export function timeoutSignal(ms: number): AbortSignal {
   const controller = new AbortController();
-  const wait = (left: number): void => {
-    if (left <= 0) controller.abort();
-    else setTimeout(wait, Math.min(left, limits.client.timerMs), left - limits.client.timerMs);
-  };
-  wait(ms);
+  if (ms <= 0) controller.abort();
+  else startTimer(ms, () => controller.abort());
   return controller.signal;
 }

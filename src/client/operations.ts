@@ -2,4 +2,4 @@
 export { Temporal } from './connection.js';
 export { listRequests, listSummaries } from './listing.js';
 export { Run } from './run.js';
-export { checkRunId, startRun } from './start.js';
+export { checkRunId, executeRun, startRun } from './start.js';

@@ -1,3 +1,4 @@
+import type { Payload } from '@temporalio/common';
 import { limits } from '../limits.js';
 import type { Temporal } from './connection.js';
 import { seesWorker } from './workers.js';
@@ -6,6 +7,8 @@ const closeEventOnly = 2;
 
 /** Spaces the polls of one run: quick after a change, slower while nothing happens, and at once when it closes. */
 export class Pacer {
+  /** What the workflow returned, once it has been seen to complete. */
+  result: Payload | undefined;
   private delayMs: number = limits.client.quickestPollMs;
   private readonly stopping = new AbortController();
   private readonly startedAt = Date.now();
@@ -78,7 +81,9 @@ export class Pacer {
           longPollMs: limits.client.longPollMs,
         },
       );
-      if (reply.history?.events?.length) {
+      const [close] = reply.history?.events ?? [];
+      if (close) {
+        this.result = close.workflowExecutionCompletedEventAttributes?.result?.payloads?.[0];
         this.closeUnseen = true;
         this.wake?.();
       }

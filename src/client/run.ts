@@ -15,6 +15,7 @@ import {
   type StepReport,
   type Watch,
 } from '../protocol.js';
+import { startTimer } from '../timer.js';
 import type { Temporal } from './connection.js';
 import { Ending } from './ending.js';
 import { noteKept, UsageError } from './errors.js';
@@ -24,7 +25,7 @@ import type { PlanSource } from './plan-source.js';
 import { closed, queryOpen, type Answers, type Query } from './queries.js';
 import { decisionOf, type Resolution } from './resolution.js';
 import { awaitRuling, resumeRun, type ResumeOptions } from './resume.js';
-import { abortAfter, finalWatch, hasChanged } from './watching.js';
+import { finalWatch, hasChanged } from './watching.js';
 
 export interface WaitOptions {
   /** `blocked`, the default, returns when the run is blocked or has ended; `done` only when it has ended. */
@@ -113,7 +114,7 @@ export class Run {
 
   async wait({ until = 'blocked', timeoutMs, signal }: WaitOptions = {}): Promise<Report> {
     const timeout = new AbortController();
-    if (timeoutMs !== undefined) abortAfter(timeoutMs, timeout);
+    const clearTimer = timeoutMs === undefined ? undefined : startTimer(timeoutMs, () => timeout.abort());
     const either = signal ? AbortSignal.any([signal, timeout.signal]) : timeout.signal;
     try {
       for await (const { status } of this.poll({ after: null, signal: either }, until === 'done')) {
@@ -126,7 +127,7 @@ export class Run {
     } catch (error) {
       if (!timeout.signal.aborted || error !== timeout.signal.reason) throw error;
     } finally {
-      timeout.abort();
+      clearTimer?.();
     }
     return this.status();
   }

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
 import { checkPlan, PlanError } from '../plan/index.js';
-import { workflowType, type JsonObject, type RunInput, type RunMemo } from '../protocol.js';
+import { workflowType, type JsonObject, type Report, type RunInput, type RunMemo } from '../protocol.js';
 import type { Temporal } from './connection.js';
 import { refusalOf } from './ending.js';
 import { noteKept, UsageError } from './errors.js';
@@ -74,10 +74,9 @@ async function launch(temporal: Temporal, id: string, input: RunInput): Promise<
 }
 
 /** Waits until a worker has checked the plan, and throws if it refused it. */
-async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean, toEnd: boolean): Promise<void> {
+async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean): Promise<void> {
   const pacer = new Pacer(temporal, id);
   try {
-    if (toEnd) await pacer.pauseForEnd();
     for (;;) {
       const watch = await queryOpen(temporal, id, {
         name: 'watch',
@@ -98,23 +97,37 @@ async function awaitAcceptance(temporal: Temporal, id: string, attached: boolean
   }
 }
 
-/** With `toEnd` the caller goes on to wait for the end, so a short run need not be asked anything while it runs. */
-export async function startRun(
-  temporal: Temporal,
-  plan: PlanSource,
-  options: StartOptions,
-  toEnd = false,
-): Promise<Run> {
+interface Submitted {
+  id: string;
+  attached: boolean;
+}
+
+async function submit(temporal: Temporal, plan: PlanSource, options: StartOptions): Promise<Submitted> {
   const { inputs = {} } = options;
   const planId = checkLocally(plan, inputs);
   const id = options.id === undefined ? newRunId(planId) : checkRunId(options.id);
   const launched = await launch(temporal, id, { plan, inputs });
   // An id drawn here is found taken when the reply to a first try was lost.
-  const attached = launched === 'attached' && options.id !== undefined;
+  return { id, attached: launched === 'attached' && options.id !== undefined };
+}
+
+async function accepted(temporal: Temporal, { id, attached }: Submitted): Promise<Run> {
   try {
-    await awaitAcceptance(temporal, id, attached, toEnd);
+    await awaitAcceptance(temporal, id, attached);
   } catch (error) {
     throw noteKept(error, `The run ${JSON.stringify(id)} is kept, and goes on when a worker is up.`);
   }
   return new Run(temporal, id, attached);
+}
+
+export async function startRun(temporal: Temporal, plan: PlanSource, options: StartOptions): Promise<Run> {
+  return accepted(temporal, await submit(temporal, plan, options));
+}
+
+/** A run that completes soon is asked nothing: the event that closes it holds its report. */
+export async function executeRun(temporal: Temporal, plan: PlanSource, options: StartOptions): Promise<Report> {
+  const submitted = await submit(temporal, plan, options);
+  const pacer = new Pacer(temporal, submitted.id);
+  await pacer.pauseForEnd().finally(() => pacer.stop());
+  return pacer.result ? temporal.decode<Report>(pacer.result) : (await accepted(temporal, submitted)).result();
 }

@@ -1,4 +1,3 @@
-import { limits } from '../limits.js';
 import type { Watch } from '../protocol.js';
 import type { Ending } from './ending.js';
 
@@ -19,18 +18,4 @@ export async function finalWatch(ending: Ending, after: number | null, last: Wat
     after === null ? { events: [], lastSeq: last?.last_seq ?? 0 } : ending.eventsAfter(after),
   ]);
   return { status, prepared: true, progress, requests: [], open_requests: 0, events, last_seq: lastSeq };
-}
-
-/** Aborts after a time that may be longer than one timer can hold. */
-export function abortAfter(ms: number, controller: AbortController): void {
-  const timer = setTimeout(
-    () => {
-      if (ms > limits.client.timerMs) abortAfter(ms - limits.client.timerMs, controller);
-      else controller.abort();
-    },
-    Math.min(ms, limits.client.timerMs),
-  );
-  controller.signal.addEventListener('abort', () => {
-    clearTimeout(timer);
-  });
 }

@@ -10,14 +10,19 @@ function spellings(value: string): string[] {
   return [value, value.trim(), encodeURIComponent(value), ...escaped].filter(Boolean);
 }
 
-/** Each spelling of each credential that is set, with the name that stands in its place. */
-export function credentialSpellings({ secrets, github, models }: Config): Map<string, string> {
-  const variables = [github.tokenEnv, ...models.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
+/** Each credential that is set, with the name that stands in its place. */
+export function credentialsOf({ secrets, github, models }: Config): { name: string; value: string }[] {
+  const variables = [github.tokenEnv, ...models.map(({ apiKeyEnv }) => apiKeyEnv)].filter((env) => env !== null);
+  return [...secrets, ...variables.map((env) => ({ name: env, env }))]
+    .map(({ name, env }) => ({ name, value: process.env[env] ?? '' }))
+    .filter(({ value }) => value.trim() !== '');
+}
+
+/** Each spelling of each of them, with that name. */
+export function credentialSpellings(config: Config): Map<string, string> {
   const names = new Map<string, string>();
-  for (const { name, env } of [...secrets, ...variables.map((env) => ({ name: env, env }))].reverse()) {
-    const value = process.env[env];
-    if (value?.trim()) for (const spelling of spellings(value)) names.set(spelling, name);
-  }
+  for (const { name, value } of credentialsOf(config).reverse())
+    for (const spelling of spellings(value)) names.set(spelling, name);
   return names;
 }
 

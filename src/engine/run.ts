@@ -109,8 +109,12 @@ export interface Run extends Indexes {
   toUndo?: Step[];
 }
 
+/** Thousands of steps can share one instant, and formatting it is most of the cost of an event. */
+let formatted = { time: NaN, text: '' };
+
 export function iso(time: number): string {
-  return new Date(time).toISOString();
+  if (time !== formatted.time) formatted = { time, text: new Date(time).toISOString() };
+  return formatted.text;
 }
 
 export function log(run: Run, body: RunEventBody): void {

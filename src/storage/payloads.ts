@@ -42,7 +42,7 @@ export function externalStorage(store: Store): ExternalStorage {
     retrieve: ({ limiter }, claims) =>
       Promise.all(claims.map((each) => limiter.permit(each, () => load(store, each.claimData.sha256 ?? '')))),
   };
-  return new ExternalStorage({ drivers: [driver], payloadSizeThreshold: limits.storage.inlineBytes });
+  return new ExternalStorage({ drivers: [driver], payloadSizeThreshold: limits.inlinePayloadBytes });
 }
 
 function hashIn(payload: Payload): string | null {
@@ -71,5 +71,5 @@ function* payloadsIn(message: unknown): Iterable<Payload> {
 
 /** Throws if the store takes no blob. */
 export async function probeWriting(store: Store): Promise<void> {
-  await save(store, { data: new Uint8Array(limits.storage.inlineBytes) });
+  await save(store, { data: new Uint8Array(limits.inlinePayloadBytes) });
 }

@@ -2,6 +2,7 @@
 import { ApplicationFailure, Context, log } from '@temporalio/activity';
 import type { ActivityInterceptors } from '@temporalio/worker';
 import type { Activities } from '../activities/contract.js';
+import type { LogConfig } from '../config/monitoring.js';
 import type { Call, CallResult } from '../protocol.js';
 
 type Fields = Record<string, unknown>;
@@ -42,14 +43,18 @@ async function logged(call: Call, isWrite: boolean, attempt: () => Promise<CallR
   }
 }
 
-export function withAttemptLog(activities: Activities): Activities {
+export function withAttemptLog(activities: Activities, { level }: LogConfig): Activities {
   return {
     ...activities,
     callTool: (input) => logged(input.call, false, () => activities.callTool(input)),
     callWrite: (call, marking) => logged(call, true, () => activities.callWrite(call, marking)),
     async callBatch(input) {
       const results = await activities.callBatch(input);
-      for (const [at, call] of input.calls.entries()) if (results[at]) logEnd(results[at], placeOf(call), false);
+      for (const [at, call] of input.calls.entries()) {
+        const result = results[at];
+        // Even a line that is dropped costs as much as a quick call.
+        if (result && (level === 'debug' || result.outcome.kind !== 'returned')) logEnd(result, placeOf(call), false);
+      }
       return results;
     },
     async settleWrite(marking, wait) {

@@ -26,7 +26,7 @@ export async function runWorker({ config, onReady, stop }: ProcessOptions): Prom
   stop?.addEventListener('abort', shutdown);
   // One tool's stray promise or timer must not cut off every other tool's call.
   const survive = (error: unknown): void =>
-    void log.error('A tool left an error unhandled', { error: new Mask(config).text(inspect(error)) });
+    void log.error('A tool left an error unhandled', { error: Mask.of(config).text(inspect(error)) });
   process.on('unhandledRejection', survive).on('uncaughtException', survive);
   log.info('Worker started', { pid: process.pid, task_queue: config.temporal.taskQueue });
   onReady?.();

@@ -15,10 +15,10 @@ export function persistently(summary: string): Activities {
   });
 }
 
-export const local = proxyLocalActivities<Activities>({
-  startToCloseTimeout: '1m',
-  summary: 'Keep the plan and the audit log',
-});
+/** For work that changes nothing, done within the workflow task: it costs no round trip to the server. */
+export function locally(summary: string, maximumAttempts?: number): Activities {
+  return proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '1m', retry: { maximumAttempts } });
+}
 
 /** An activity times its own call. Temporal's limit is this much longer, for a worker that cannot. */
 export const timeoutMarginMs = 30_000;

@@ -8,7 +8,7 @@ import {
 } from '@temporalio/workflow';
 import { createRun, reportOf, restoreRun, saveRun, type SavedRun } from '../engine/index.js';
 import { isJsonObject, refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
-import { local, persistently } from './activities.js';
+import { locally, persistently } from './activities.js';
 import { showRefused } from './display.js';
 import { Driver } from './driver.js';
 import { handleMessages } from './handlers.js';
@@ -39,7 +39,7 @@ export async function runPlan(input?: Json): Promise<Report> {
       if (driver.isStill) await renew(driver);
     }
     const { plan, events } = driver.run.state;
-    await local.archive({ plan: plan.source, events });
+    await locally('Keep the plan and the audit log').archive({ plan: plan.source, events });
     await condition(allHandlersFinished);
     return conclude(reportOf(driver.run));
   });
@@ -58,7 +58,10 @@ function renew(driver: Driver): Promise<never> {
 }
 
 async function begin(driver: Driver, input: Json): Promise<void> {
-  const prepared = await persistently('Check the plan').preparePlan(input);
+  // Nobody sees a local activity fail, so a fault that lasts, such as the store's, is left to an ordinary one.
+  const prepared = await locally('Check the plan', 1)
+    .preparePlan(input)
+    .catch(() => persistently('Check the plan').preparePlan(input));
   if ('diagnostics' in prepared) throw refusal(driver, prepared);
   if (!('resume' in prepared)) return driver.send({ type: 'prepared', prepared });
   const resumed = await resumeRun(prepared.resume, (isJsonObject(input) ? input.plan : null) ?? undefined);

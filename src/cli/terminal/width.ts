@@ -1,4 +1,5 @@
-import stringWidth from 'string-width';
+import { createRequire } from 'node:module';
+import type * as measuring from 'string-width';
 import { safe } from './text.js';
 
 /** Text whose every character takes one cell. Measuring any other is hundreds of times slower. */
@@ -59,8 +60,13 @@ export function wrap(text: string, width: number): string[] {
   return [...pieces, piece];
 }
 
+/** The library is slow to load, and most output has no need of it. `require` has no types of its own. */
+function stringWidth(text: string): number {
+  return (createRequire(import.meta.url)('string-width') as typeof measuring).default(text);
+}
+
 function glyphWidth(one: string): number {
-  const width = glyphWidths.get(one) ?? stringWidth(one);
+  const width = glyphWidths.get(one) ?? (narrow.test(one) ? one.length : stringWidth(one));
   glyphWidths.set(one, width);
   return width;
 }

@@ -4,6 +4,7 @@ import { Client, ProtocolError, ProtocolErrorCode, SdkHttpError } from '@modelco
 import { z } from 'zod';
 import type { McpServerConfig } from '../../config/mcp.js';
 import { limits } from '../../limits.js';
+import { longestTimerMs } from '../../timer.js';
 import type { JsonObject } from '../../protocol.js';
 import { ToolError } from '../tool.js';
 import { HttpLink } from './http-link.js';
@@ -62,7 +63,7 @@ export class Session {
     this.calls++;
     try {
       // The step's timeout bounds the call, through `signal`. The SDK's own would end it after a minute.
-      const options = { signal, timeout: limits.client.timerMs };
+      const options = { signal, timeout: longestTimerMs };
       return await this.client.request(
         { method: 'tools/call', params: { name, arguments: args } },
         z.unknown(),
