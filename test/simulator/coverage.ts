@@ -9,6 +9,7 @@ export function noteMoment(reached, { cause, events, commands, hadRoom }) {
   if (cause.type === 'tick' && !hadRoom) reached.add('no room');
   if (cause.found) reached.add(`reconcile ${cause.found.kind}`);
   for (const { type, call } of commands) reached.add(type === 'call' ? `tool ${call.tool}` : `command ${type}`);
+  if (commands.some(({ call }) => call?.secrets)) reached.add('secret');
   for (const event of events) reached.add(nameOf(event));
 }
 

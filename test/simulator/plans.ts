@@ -2,7 +2,7 @@
 import { expr } from '../support/steps.js';
 import { tools } from './tools.js';
 
-const stepTools = Object.keys(tools).filter((name) => !name.startsWith('undo.'));
+const stepTools = Object.keys(tools).filter((name) => /^(read|idempotent|write)\./.test(name));
 const onFailures = ['stop', 'continue', 'replan', 'escalate'];
 export const judgeActions = ['accept', 'retry', 'replan', 'escalate', 'fail'];
 
@@ -134,6 +134,8 @@ export class Author {
     return choose(
       [7, () => ({ ...this.call(at, read), ...judged() })],
       [0.8, () => ({ task: 'Do this', ...judged(), ...this.some({ undo: [0.2, () => this.undo(at)] }) })],
+      [0.6, () => ({ llm: { prompt: `Think about ${at}` }, ...judged(), ...this.some({ retry: [0.25, () => 2] }) })],
+      [0.6, () => ({ code: { language: 'python', source: 'result = 1' }, args: { at }, ...judged() })],
       [0.6, () => ({ wait: pick(['1s', '1m', '1h']) })],
       [
         depth < 2 && 1.6 / (depth + 1),
@@ -153,7 +155,11 @@ export class Author {
     const given = () => expr(pick([read('status'), read('output.n'), `2 / ${read('output.n')}`]));
     return {
       tool,
-      args: { at, n: between(0, 2), ...this.some({ given: [0.2, given] }) },
+      args: {
+        at,
+        n: between(0, 2),
+        ...this.some({ given: [0.2, given], token: [0.1, () => `Bearer ${expr('secrets.TOKEN')}`] }),
+      },
       ...this.some({ retry: [0.25, retry], undo: [0.35, () => this.undo(at)] }),
       ...(tool.startsWith('read.') &&
         this.some({ until: [0.25, () => ({ when: 'output.n > 0', every: '10s', timeout: '25s' })] })),

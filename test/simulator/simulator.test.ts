@@ -9,7 +9,7 @@ const wanted = [
   ...each('plan', 'concurrency goal output judge budget planner rolling'),
   ...each('order', 'graph listed'),
   ...each('on_failure', 'stop continue replan escalate'),
-  ...each('field', 'tool task wait plan needs run_if when optional for_each concurrency tolerate batch'),
+  ...each('field', 'tool llm code task wait plan needs run_if when optional for_each concurrency tolerate batch'),
   ...each('field', 'approval until retry expect judge undo on_failure'),
   ...each('sub-plan', 'inline named goal nested'),
   ...each('tool', Object.keys(tools).join(' ')),
@@ -34,7 +34,7 @@ const wanted = [
   ...each('undo', 'completed failed rejected cancelled'),
   ...each('run', 'completed failed rejected aborted'),
   ...each('run failed', 'budget_exceeded goal_unmet'),
-  ...['resume', 'termination', 'restore', 'no room', 'superseded', 'step_retrying'],
+  ...['resume', 'termination', 'restore', 'no room', 'secret', 'superseded', 'step_retrying'],
 ];
 
 let playSeeds, result;

@@ -11,6 +11,8 @@ export const tools = {
   'write.gated': { effect: 'write', reconciles: true, gate: always },
   'write.large': { effect: 'write', gate: { approve: ['args.n > 1'], byDefault: false, trust: [] } },
   'write.trusted': { effect: 'write', gate: { approve: [], byDefault: true, trust: ['args.n == 0'] } },
+  llm: { effect: 'read' },
+  code: { effect: 'read' },
   'undo.plain': { effect: 'write' },
   'undo.idempotent': { effect: 'idempotent' },
   'undo.gated': { effect: 'write', reconciles: true, gate: always },
@@ -25,4 +27,11 @@ export function policyGates({ tool, args }) {
   return (
     tool.endsWith('.gated') || (tool === 'write.large' && args.n > 1) || (tool === 'write.trusted' && args.n !== 0)
   );
+}
+
+/** What a person is shown of a call. The worker also gets the model or the source. */
+export function asShown({ tool, args }) {
+  const { model, ...question } = args;
+  const shown = { llm: question, code: args.variables }[tool];
+  return shown ? { tool: null, args: shown } : { tool, args };
 }

@@ -1,6 +1,6 @@
 // A gated call runs only after a decision on that very call, and only one decision counts.
 import { isDeepStrictEqual } from 'node:util';
-import { isUndo, policyGates } from '../tools.js';
+import { asShown, isUndo, policyGates } from '../tools.js';
 import { isInstance, lineOf, Redo } from './addresses.js';
 
 const decisionsFor = {
@@ -15,6 +15,7 @@ function planGates(address, { approval, for_each }) {
   return approval.when === 'index == 1' ? address.endsWith('[1]') : approval.when !== 'False';
 }
 
+const calleeOf = (step) => step.tool ?? ['llm', 'code'].find((kind) => kind in step);
 const flatten = (steps) => steps.flatMap((step) => [step, ...flatten(step.plan?.steps ?? [])]);
 
 export class OnlyByDecision {
@@ -32,7 +33,7 @@ export class OnlyByDecision {
   bound = new Set();
 
   constructor({ steps }) {
-    this.gatedTools = new Set(flatten(steps).flatMap(({ tool, approval }) => (tool && approval ? [tool] : [])));
+    this.gatedTools = new Set(flatten(steps).flatMap((step) => (step.approval ? (calleeOf(step) ?? []) : [])));
   }
 
   *watch(moment) {
@@ -91,7 +92,9 @@ export class OnlyByDecision {
       this.grants.push({ ...shown, args: { ...shown.args, ...payload.args } });
   }
 
-  isGranted({ stepId, tool, args }) {
+  isGranted(call) {
+    const { stepId } = call;
+    const { tool, args } = asShown(call);
     return this.grants.some(
       (grant) =>
         !grant.isSpent && grant.step_id === stepId && grant.tool === tool && isDeepStrictEqual(grant.args, args),
