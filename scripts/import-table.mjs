@@ -4,7 +4,7 @@ import path from 'node:path';
 
 const src = path.join(import.meta.dirname, '..', 'src');
 
-const everyone = ['limits', 'protocol'];
+const everyone = ['limits', 'protocol', 'thrown'];
 const plan = ['plan', 'expression'];
 const outsideWorld = ['tools', 'models', 'sandbox', 'storage', 'config'];
 const entryPoints = ['client', 'worker'];
@@ -19,6 +19,7 @@ const sandboxed = (name) => portable(name) || /^@temporalio\/(workflow|common)(\
 const table = {
   limits: { parts: [], packages: never },
   protocol: { parts: [], packages: never },
+  thrown: { parts: [], packages: never },
   timer: { parts: [], packages: never },
   expression: { parts: [], packages: never },
   plan: { parts: ['expression'] },

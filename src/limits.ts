@@ -251,3 +251,8 @@ export const limits = {
   shownEventCharacters: 400,
   shownAsYamlCharacters: 256 * KiB,
 } as const;
+
+/** A limit in bytes, as a message names it. */
+export function mebibytes(bytes: number): string {
+  return `${bytes / MiB} MiB`;
+}

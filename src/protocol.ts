@@ -2,6 +2,6 @@
 export * from './protocol/calls.js';
 export * from './protocol/json.js';
 export * from './protocol/messages.js';
-export type * from './protocol/planning.js';
+export * from './protocol/planning.js';
 export * from './protocol/report.js';
 export * from './protocol/retry.js';

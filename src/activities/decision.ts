@@ -1,4 +1,4 @@
-import { messageOf } from '../catalog/call-error.js';
+import { thrownMessage } from '../catalog/call-error.js';
 import type { CatalogTool } from '../catalog/index.js';
 import { jsonSchemaMiss } from '../catalog/tool-schema.js';
 import { argumentProblems } from '../plan/json-schema.js';
@@ -30,5 +30,5 @@ async function problemOf({ catalog }: Site, check: DecisionCheck): Promise<strin
 
 /** A zod schema runs the user's code, and its exception is a reason to refuse like any other. */
 export function checkDecision(site: Site, check: DecisionCheck): Promise<string | null> {
-  return problemOf(site, check).catch(messageOf);
+  return problemOf(site, check).catch(thrownMessage);
 }

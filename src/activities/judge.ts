@@ -1,7 +1,6 @@
 import { thrownError } from '../catalog/call-error.js';
-import { escalation } from '../catalog/model-judge.js';
 import { limits } from '../limits.js';
-import type { JudgeQuestion, JudgeReply, Judgment } from '../protocol.js';
+import { escalation, type JudgeQuestion, type JudgeReply, type Judgment } from '../protocol.js';
 import { askRuntime } from './planner.js';
 import type { Site } from './site.js';
 

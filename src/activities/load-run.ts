@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { QueryNotRegisteredError, WorkflowNotFoundError } from '@temporalio/client';
-import { isJsonObject, refusedFailureType, type JsonObject } from '../protocol.js';
+import { filterText, isRefusedMemo, type JsonObject } from '../protocol.js';
 import type { Site } from './site.js';
 
 const executionId = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -14,11 +14,12 @@ export async function loadRun(execution: string): Promise<object | string> {
   try {
     const handle = client.workflow.getHandle(workflowId, execution);
     const { status, startTime, memo } = await handle.describe();
-    if (status.name === 'CONTINUED_AS_NEW' || isRefused(memo)) return 'That execution is not the one that ended last.';
-    const query = `WorkflowId = '${workflowId.replace(/['\\]/g, '\\$&')}' AND StartTime > '${startTime.toISOString()}'`;
+    if (status.name === 'CONTINUED_AS_NEW' || isRefusedMemo(memo))
+      return 'That execution is not the one that ended last.';
+    const query = `WorkflowId = ${filterText(workflowId)} AND StartTime > '${startTime.toISOString()}'`;
     for await (const later of client.workflow.list({ query })) {
       // An execution with no memo never got as far as a step. One that is listed as open is a stale row.
-      const ran = later.memo?.run !== undefined && !isRefused(later.memo);
+      const ran = later.memo?.run !== undefined && !isRefusedMemo(later.memo);
       if (ran && later.runId !== runId && later.runId !== execution) return 'That execution has been resumed already.';
     }
     const state = await handle.query<JsonObject | null>('state');
@@ -29,10 +30,6 @@ export async function loadRun(execution: string): Promise<object | string> {
     if (error instanceof WorkflowNotFoundError || error instanceof QueryNotRegisteredError) return unknown;
     throw error;
   }
-}
-
-function isRefused(memo: Record<string, unknown> | undefined): boolean {
-  return isJsonObject(memo?.run) && memo.run.status === refusedFailureType;
 }
 
 /** Starting twice from one state would repeat work, and the list of executions may lag. The store does not. */

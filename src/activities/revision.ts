@@ -1,4 +1,4 @@
-import { messageOf } from '../catalog/call-error.js';
+import { thrownMessage } from '../catalog/call-error.js';
 import type { Revised } from '../plan/compiled.js';
 import { makeDiagnostic } from '../plan/index.js';
 import { checkAnswer, saysDone } from '../plan/revision.js';
@@ -16,6 +16,8 @@ export function checkRevision(site: IdentifiedSite, answer: Json, basis: Basis):
   try {
     return basis.bound ? check(answer) : withPlan(site, answer, check);
   } catch (error) {
-    return { diagnostics: [makeDiagnostic('schema', [], `The revision could not be checked: ${messageOf(error)}`)] };
+    return {
+      diagnostics: [makeDiagnostic('schema', [], `The revision could not be checked: ${thrownMessage(error)}`)],
+    };
   }
 }

@@ -1,7 +1,7 @@
 /** Makes a write at most once, and finds out what became of one whose activity gave no result. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
-import { messageOf } from '../catalog/call-error.js';
+import { thrownMessage } from '../catalog/call-error.js';
 import { limits } from '../limits.js';
 import type { Call, CallResult, Marking } from '../protocol.js';
 import { invoke } from './call.js';
@@ -40,7 +40,7 @@ export async function attemptWrite(site: Site, call: Call, marking: Marking): Pr
       return { outcome: { kind: 'refused', error: { type: 'denied', message: otherStore(id, marking) } }, calls: 0 };
     claimed = await claimMarker(store, marking.name, 'calling');
   } catch (error) {
-    return notBegun(`The write waits until its marker can be stored. ${messageOf(error)}`);
+    return notBegun(`The write waits until its marker can be stored. ${thrownMessage(error)}`);
   }
   // The attempt has been given up, or another delivery of it has made the call.
   if (!claimed) return settleWrite(site, marking, true);

@@ -29,7 +29,7 @@ function describe(value: unknown): string {
   }
 }
 
-export function messageOf(thrown: unknown): string {
+export function thrownMessage(thrown: unknown): string {
   const message = textOf(thrown) ?? textOf(field(thrown, 'message')) ?? `Failed with ${describe(thrown)}`;
   // `fetch` and others keep the reason in `cause`.
   const cause = textOf(field(field(thrown, 'cause'), 'message'));
@@ -42,7 +42,7 @@ export function callError(type: string, message: string): CallError {
 
 /** `mask` sees the message whole, since a secret that was cut would no longer be found. */
 export function thrownError(thrown: unknown, mask: (text: string) => string = String): CallError {
-  return withRetryAdvice(callError(textOf(field(thrown, 'type')) ?? 'tool_error', mask(messageOf(thrown))), thrown);
+  return withRetryAdvice(callError(textOf(field(thrown, 'type')) ?? 'tool_error', mask(thrownMessage(thrown))), thrown);
 }
 
 /** The error of a tool that returned `{ success: false, … }`, which is the same as throwing. */

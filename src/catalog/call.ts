@@ -1,6 +1,7 @@
 import { nearest } from '../expression/index.js';
 import {
   type Call,
+  isAction,
   isJsonObject,
   type Json,
   type JsonObject,
@@ -10,7 +11,7 @@ import {
 } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
-import { callError, messageOf, returnedError, thrownError } from './call-error.js';
+import { callError, thrownMessage, returnedError, thrownError } from './call-error.js';
 import { Mask } from './mask.js';
 import { fillSecrets } from './secrets.js';
 import { type Stop, supervise } from './supervise.js';
@@ -112,7 +113,7 @@ async function makeAttempt(
   // A zod schema runs the user's code, which may throw.
   const parsed = await tool
     .parseArgs(args)
-    .catch((error: unknown) => ({ ok: false as const, message: messageOf(error) }));
+    .catch((error: unknown) => ({ ok: false as const, message: thrownMessage(error) }));
   if (!parsed.ok) return { kind: 'refused', error: callError('invalid_args', parsed.message) };
 
   let undo: ReturnType<typeof toJson> | undefined;
@@ -126,15 +127,11 @@ async function makeAttempt(
   } catch (thrown) {
     const error = thrownError(thrown, mask.text);
     ended =
-      isAction(tool) && thrown instanceof UnusableOutput
+      isAction(tool.name) && thrown instanceof UnusableOutput
         ? { kind: 'unusable', error: { ...error, type: 'invalid_output' }, output: thrown.output }
         : { kind: 'threw', error };
   }
   return undo === undefined ? ended : withUndo(ended, undo);
-}
-
-function isAction({ name }: CatalogTool): boolean {
-  return name === 'llm' || name === 'code';
 }
 
 async function readResult(
@@ -144,12 +141,12 @@ async function readResult(
   mask: Mask,
 ): Promise<Ended> {
   // What a model or code gives is its answer, whatever its shape.
-  const error = isAction(tool) ? undefined : returnedError(result, mask.text);
+  const error = isAction(tool.name) ? undefined : returnedError(result, mask.text);
   if (error) return { kind: 'threw', error };
   const copied = toJson(result, 'output');
   if ('error' in copied) return { kind: 'unusable', error: copied.error, output: null };
   const output = copied.json;
-  const problem = await outputProblem(output, tool, expect).catch(messageOf);
+  const problem = await outputProblem(output, tool, expect).catch(thrownMessage);
   return problem === null
     ? { kind: 'returned', output }
     : { kind: 'unusable', error: callError('invalid_output', problem), output };

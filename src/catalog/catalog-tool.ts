@@ -3,7 +3,7 @@ import { ConfigError } from '../config/index.js';
 import { makeDiagnostic, type ToolSignature, zodDiagnostics } from '../plan/index.js';
 import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
-import { messageOf } from './call-error.js';
+import { thrownMessage } from './call-error.js';
 import { type Shape, shapeOf } from './tool-schema.js';
 
 /** A tool that has been checked, whichever kind of schema it was written with. */
@@ -35,7 +35,10 @@ const shape = z.unknown().transform((schema, ctx) => {
   try {
     return shapeOf(schema);
   } catch (error) {
-    ctx.addIssue({ code: 'custom', message: `This schema cannot be used: ${messageOf(error).replace(/\.$/, '')}.` });
+    ctx.addIssue({
+      code: 'custom',
+      message: `This schema cannot be used: ${thrownMessage(error).replace(/\.$/, '')}.`,
+    });
     return z.NEVER;
   }
 });

@@ -1,14 +1,10 @@
 import { defaultModel } from '../config/models.js';
 import { judgePrompt, judgmentSchema, readJudgment } from '../models/judge-prompt.js';
 import { quote } from '../plan/wording.js';
-import type { JudgeQuestion, JudgeReply, Judgment, Outcome } from '../protocol.js';
+import { escalation, type JudgeQuestion, type JudgeReply, type Judgment, type Outcome } from '../protocol.js';
 import { askModel } from './ask-model.js';
 import type { AskRuntime } from './planning.js';
 import type { Catalog } from './index.js';
-
-export function escalation(reasoning: string, llmUsed: boolean): Judgment {
-  return { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: llmUsed };
-}
 
 function judgmentOf(outcome: Outcome): Judgment {
   const unreadable = (why: string): Judgment => escalation(`The judge's reply cannot be read. ${why}`, true);

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { inUserCache } from '../config/user-cache.js';
 import { makeDiagnostic } from '../plan/index.js';
 import { type Diagnostic, isJsonObject } from '../protocol.js';
-import { messageOf } from './call-error.js';
+import { thrownMessage } from './call-error.js';
 import type { ToolSource } from './catalog-tool.js';
 
 /** Loads the tools that a module exports, or says why it cannot. */
@@ -25,7 +25,7 @@ export async function loadToolModule(file: string): Promise<ToolSource | Diagnos
     if (Array.isArray(tools)) return { file, tools };
     return problem("A tool module's default export must be a list of tools.", 'Write `export default [tool, …]`.');
   } catch (error) {
-    const cause = messageOf(error)
+    const cause = thrownMessage(error)
       .replace(/\nRequire stack:.*/s, '')
       .replace(/\s*\n\s*/g, ' ');
     return problem(
@@ -46,7 +46,7 @@ async function importModule(file: string): Promise<unknown> {
   try {
     return await import(pathToFileURL(file).href);
   } catch (error) {
-    if (!/Cannot find (package|module) '(zod|durable-plan)['/]/.test(messageOf(error))) throw error;
+    if (!/Cannot find (package|module) '(zod|durable-plan)['/]/.test(thrownMessage(error))) throw error;
     return importWithJiti(file);
   }
 }
@@ -56,7 +56,7 @@ async function importWithJiti(file: string): Promise<unknown> {
   const jiti = createJiti(file, {
     alias: lentPackages(file),
     // The default is the shared temporary folder, where another user could plant code.
-    fsCache: path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'durable-plan', 'jiti'),
+    fsCache: inUserCache('jiti'),
   });
   return jiti.import(file);
 }

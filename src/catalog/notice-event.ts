@@ -1,5 +1,5 @@
 import { limits } from '../limits.js';
-import { answers, commandLine } from '../protocol/answer.js';
+import { answers, commandLine } from '../protocol/command-line.js';
 import { safe } from '../protocol/safe-text.js';
 import type { Notice, Request } from '../protocol.js';
 import { cut } from './call-error.js';

@@ -3,21 +3,18 @@ import type { NotifyEntry } from '../config/notify.js';
 import { expandArgs } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { allowsRetry, type CallError, type JsonObject, type Notice } from '../protocol.js';
-import type { ToolContext } from '../tools/tool.js';
 import { thrownError } from './call-error.js';
-import { callTool } from './call.js';
+import { callTool, type Runtime } from './call.js';
 import { eventOf } from './notice-event.js';
 import type { Catalog } from './index.js';
 
-interface Runtime {
-  signal: AbortSignal;
-  log: ToolContext['log'];
+interface NoticeRuntime extends Runtime {
   /** The same each time that one notice is sent, and different for every other. */
   key: string;
 }
 
 /** Calls every entry of the config's `notify` that wants the notice. Never throws: gives a message for each that failed. */
-export async function notify(catalog: Catalog, notice: Notice, runtime: Runtime): Promise<string[]> {
+export async function notify(catalog: Catalog, notice: Notice, runtime: NoticeRuntime): Promise<string[]> {
   const failures = await Promise.all(
     catalog.config.notify.map(async (entry, index) => {
       if (!entry.on.includes(notice.type)) return [];
@@ -29,7 +26,12 @@ export async function notify(catalog: Catalog, notice: Notice, runtime: Runtime)
   return failures.flat();
 }
 
-async function send(catalog: Catalog, entry: NotifyEntry, notice: Notice, runtime: Runtime): Promise<CallError | null> {
+async function send(
+  catalog: Catalog,
+  entry: NotifyEntry,
+  notice: Notice,
+  runtime: NoticeRuntime,
+): Promise<CallError | null> {
   const { attempts, callMs, delayMs, longestDelayMs } = limits.notify;
   // A notice holds only JSON, which TypeScript cannot see of an interface.
   const event = eventOf(notice) as unknown as JsonObject;

@@ -1,5 +1,5 @@
 import type { Policy, PolicyEntry } from '../config/policy.js';
-import type { Effect, ToolFacts } from '../protocol.js';
+import { type Effect, isAction, type ToolFacts } from '../protocol.js';
 
 const patterns = new Map<string, RegExp>();
 
@@ -20,13 +20,12 @@ export function factsOf(
   tool: { effect: Effect; gatedByDefault: boolean; reconcile?: unknown } | undefined,
 ): ToolFacts {
   // Another worker may have a tool that this one lacks, so the worst is assumed of it.
-  const isAction = name === 'llm' || name === 'code';
-  const effect = tool?.effect ?? (isAction ? 'read' : 'write');
+  const effect = tool?.effect ?? (isAction(name) ? 'read' : 'write');
   const conditions = (entries: PolicyEntry[]): string[] =>
     entries.filter((entry) => matches(entry.tool, name)).map(({ when }) => when);
   const approve = conditions(policy.approve);
   const trust = conditions(policy.trust);
-  const byDefault = (tool?.gatedByDefault ?? !isAction) && !trust.includes('True');
+  const byDefault = (tool?.gatedByDefault ?? !isAction(name)) && !trust.includes('True');
   const facts: ToolFacts = { effect, ...(tool?.reconcile !== undefined && { reconciles: true }) };
   if (approve.length === 0 && !byDefault) return facts;
   return { ...facts, gate: { approve, byDefault, trust: byDefault ? trust : [] } };

@@ -1,7 +1,7 @@
-import { limits } from '../limits.js';
+import { limits, mebibytes } from '../limits.js';
 import { formatPath } from '../plan/path.js';
 import type { CallError, Json } from '../protocol.js';
-import { callError, messageOf } from './call-error.js';
+import { callError, thrownMessage } from './call-error.js';
 
 interface Walk {
   /** Never more than the bytes of the JSON so far, so that a vast value is refused before it is copied whole. */
@@ -19,7 +19,7 @@ export function toJson(value: unknown, name: string): { json: Json } | { error: 
   } catch (error) {
     if (walk.size > limits.outputBytes) return { error: tooLarge(name) };
     return {
-      error: callError('invalid_output', `${formatPath([name, ...walk.path])} is not JSON: ${messageOf(error)}.`),
+      error: callError('invalid_output', `${formatPath([name, ...walk.path])} is not JSON: ${thrownMessage(error)}.`),
     };
   }
 }
@@ -27,7 +27,7 @@ export function toJson(value: unknown, name: string): { json: Json } | { error: 
 function tooLarge(name: string): CallError {
   return callError(
     'limit',
-    `The ${name} is over ${limits.outputBytes / 2 ** 20} MiB. Keep it in a file and pass the path.`,
+    `The ${name} is over ${mebibytes(limits.outputBytes)}. Keep it in a file and pass the path.`,
   );
 }
 

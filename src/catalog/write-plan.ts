@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { CheckedPlan } from '../plan/compiled.js';
 import { checkAnswer } from '../plan/revision.js';
 import { planWithRepairs } from '../protocol/repairs.js';
-import type { Basis, Diagnostic, FeedbackContext, Json } from '../protocol.js';
+import { type Basis, type Diagnostic, emptyContext, type Json } from '../protocol.js';
 import type { AskRuntime } from './planning.js';
 import type { Catalog } from './index.js';
 
@@ -20,24 +20,6 @@ export function plannerTools(catalog: Catalog): Record<'name' | 'description' | 
     }));
 }
 
-function firstContext(catalog: Catalog, goal: string): FeedbackContext {
-  return {
-    reason: 'initial',
-    plan_id: 'plan',
-    revision: 1,
-    goal,
-    plan: null,
-    feedback: null,
-    window: null,
-    tools: plannerTools(catalog),
-    context: {},
-    completed_steps: [],
-    failed_steps: [],
-    rejected_steps: [],
-    diagnostics: [],
-  };
-}
-
 /** A checked plan for a goal, or why the planner gave none. Null if there is no planner. */
 export async function writePlan(
   catalog: Catalog,
@@ -46,7 +28,7 @@ export async function writePlan(
 ): Promise<{ plan: CheckedPlan } | { reason: string; diagnostics: Diagnostic[] } | null> {
   const { planner, config } = catalog;
   if (!planner || !config.planner) return null;
-  const context = firstContext(catalog, goal);
+  const context = { ...emptyContext('plan', 1), goal, tools: plannerTools(catalog) };
   const basis: Basis = { source: { goal }, inputs: {}, kept: [], locked: [], named: {}, bound: true, window: null };
   const asker = randomUUID();
   const ending = await planWithRepairs<{ plan: CheckedPlan }>({

@@ -1,5 +1,5 @@
 import type { Run } from '../client.js';
-import { commandLine } from '../protocol/answer.js';
+import { commandLine } from '../protocol/command-line.js';
 import { hasEnded } from '../protocol.js';
 import { exitCodeOfRun, exitCodes, type ExitCode } from './exit.js';
 import { follow, type FollowOptions, type View } from './follow.js';

@@ -2,7 +2,7 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { messageOf } from '../catalog/call-error.js';
+import { thrownMessage } from '../catalog/call-error.js';
 import { configNames } from '../config/find.js';
 import { ArgumentError } from './failure.js';
 
@@ -69,7 +69,7 @@ function create(file: string, text: string): void {
   try {
     writeFileSync(file, text, { flag: 'wx' });
   } catch (error) {
-    throw new ArgumentError(`${messageOf(error)}. Run \`dplan init\` in a folder that you can write to.`);
+    throw new ArgumentError(`${thrownMessage(error)}. Run \`dplan init\` in a folder that you can write to.`);
   }
 }
 

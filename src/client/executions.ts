@@ -1,7 +1,7 @@
 import type { RawWorkflowExecutionInfo } from '@temporalio/client';
 import { optionalTsToDate } from '@temporalio/common/time';
 import { limits } from '../limits.js';
-import { refusedFailureType, workflowType, type RunMemo } from '../protocol.js';
+import { filterText, isRefusedMemo, type RunMemo, workflowType } from '../protocol.js';
 import { grpcFailure, grpcStatus, type CallOptions, type Temporal } from './connection.js';
 import { unknownRun } from './errors.js';
 
@@ -64,7 +64,7 @@ export function isOpen(execution: Execution): boolean {
 }
 
 export function isRefused(execution: Execution): boolean {
-  return execution.memo.run?.status === refusedFailureType;
+  return isRefusedMemo(execution.memo);
 }
 
 /** A resume on which no worker has ruled. It holds nothing of the run. */
@@ -80,18 +80,13 @@ function newestFirst(a: Execution, b: Execution): number {
   return Date.parse(b.startedAt) - Date.parse(a.startedAt);
 }
 
-/** A string in one of Temporal's list filters. */
-export function quote(text: string): string {
-  return `'${text.replace(/['\\]/g, '\\$&')}'`;
-}
-
 /** The executions of runs that match a filter, newest first. Visibility lags behind the truth by a moment. */
 export async function listExecutions(temporal: Temporal, filter: string): Promise<Execution[]> {
   return (await listRows(temporal, filter)).filter(holdsRun).sort(newestFirst);
 }
 
 async function listRows(temporal: Temporal, filter: string, options?: CallOptions): Promise<Execution[]> {
-  const query = `WorkflowType = ${quote(workflowType)} AND ExecutionStatus != 'ContinuedAsNew' AND ${filter}`;
+  const query = `WorkflowType = ${filterText(workflowType)} AND ExecutionStatus != 'ContinuedAsNew' AND ${filter}`;
   const executions: Execution[] = [];
   let nextPageToken: Uint8Array | undefined;
   do {
@@ -137,7 +132,7 @@ export async function standingExecution(
 ): Promise<Execution | null> {
   if (isOpen(latest) || holdsRun(latest)) return latest;
   const { runId, memo } = latest;
-  const rows = await listRows(temporal, `WorkflowId = ${quote(runId)}`, options);
+  const rows = await listRows(temporal, `WorkflowId = ${filterText(runId)}`, options);
   // Visibility lags: a row that is open is stale, and the execution that a resume names may have no row yet.
   const unsure = new Set(rows.filter(isOpen).map((row) => row.executionId));
   if (memo.resume && !rows.some((row) => row.executionId === memo.resume?.execution)) unsure.add(memo.resume.execution);

@@ -1,8 +1,8 @@
 import { limits } from '../limits.js';
-import { hasEnded, refusedFailureType, type Request, type RunStatus } from '../protocol.js';
+import { filterText, hasEnded, refusedFailureType, type Request, type RunStatus } from '../protocol.js';
 import type { Temporal } from './connection.js';
 import { SilentQueueError, UnreachableError, UsageError } from './errors.js';
-import { isOpen, listExecutions, quote, type Execution } from './executions.js';
+import { isOpen, listExecutions, type Execution } from './executions.js';
 import { Run } from './run.js';
 
 export interface RunSummary {
@@ -44,7 +44,7 @@ function summarize(execution: Execution): RunSummary {
 
 /** The newest execution of each run of the task queue. */
 async function listRuns(temporal: Temporal, only: 'open' | 'all'): Promise<Execution[]> {
-  const filter = `TaskQueue = ${quote(temporal.taskQueue)}${only === 'open' ? " AND ExecutionStatus = 'Running'" : ''}`;
+  const filter = `TaskQueue = ${filterText(temporal.taskQueue)}${only === 'open' ? " AND ExecutionStatus = 'Running'" : ''}`;
   const newest = new Map<string, Execution>();
   for (const execution of await listExecutions(temporal, filter)) {
     if (!newest.has(execution.runId)) newest.set(execution.runId, execution);

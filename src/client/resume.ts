@@ -1,10 +1,10 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
 import { makeDiagnostic, PlanError } from '../plan/index.js';
-import { commandLine } from '../protocol/answer.js';
+import { commandLine } from '../protocol/command-line.js';
 import { workflowType, type Resume } from '../protocol.js';
 import type { CallOptions, Temporal } from './connection.js';
-import { Ending, refusalOf } from './ending.js';
+import { EndedRun, refusalOf } from './ended-run.js';
 import { noteKept } from './errors.js';
 import { describeExecution, findRun, isOpen, isRefused, isUnchecked, type Execution } from './executions.js';
 import { Pacer } from './pacer.js';
@@ -119,7 +119,7 @@ async function acceptance(temporal: Temporal, execution: Execution): Promise<num
   if (isRefused(ruled)) throw new PlanError(await refusalOf(temporal, ruled));
   if (isUnchecked(ruled)) throw refusal('The resume was ended in Temporal before a worker had checked it.');
   const resumed = await describeExecution(temporal, ruled.runId, ruled.memo.resume?.execution);
-  const { lastSeq } = await (await Ending.read(temporal, resumed)).eventsAfter(Number.MAX_SAFE_INTEGER);
+  const { lastSeq } = await (await EndedRun.read(temporal, resumed)).eventsAfter(Number.MAX_SAFE_INTEGER);
   return lastSeq;
 }
 

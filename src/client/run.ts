@@ -3,10 +3,11 @@ import { userInfo } from 'node:os';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { limits } from '../limits.js';
 import {
-  hasEnded,
   type Decision,
+  hasEnded,
   type JsonObject,
   type Receipt,
+  receiptFrom,
   type Report,
   type Request,
   type Revision,
@@ -17,7 +18,7 @@ import {
 } from '../protocol.js';
 import { startTimer } from '../timer.js';
 import type { Temporal } from './connection.js';
-import { Ending } from './ending.js';
+import { EndedRun } from './ended-run.js';
 import { noteKept, UsageError } from './errors.js';
 import { findRun, isOpen, isUnchecked, type Execution } from './executions.js';
 import { Pacer } from './pacer.js';
@@ -61,7 +62,7 @@ function osUser(): string | undefined {
 
 /** A run, addressed by its id: it follows the run through every Temporal execution that carries it. */
 export class Run {
-  private lastEnding: Ending | null = null;
+  private lastEnding: EndedRun | null = null;
 
   constructor(
     private readonly temporal: Temporal,
@@ -81,13 +82,13 @@ export class Run {
 
   async status(): Promise<Report> {
     const answer = await this.read({ name: 'status' });
-    return answer instanceof Ending ? answer.report() : answer;
+    return answer instanceof EndedRun ? answer.report() : answer;
   }
 
   async step(id: string): Promise<StepReport> {
     const answer = await this.read({ name: 'step', args: [id] });
     const step =
-      answer instanceof Ending
+      answer instanceof EndedRun
         ? (await answer.report()).steps.find((each) => each.id === id && !each.superseded)
         : answer;
     if (step) return step;
@@ -99,12 +100,12 @@ export class Run {
 
   async requests(): Promise<Request[]> {
     const answer = await this.read({ name: 'requests' });
-    return answer instanceof Ending ? [] : answer;
+    return answer instanceof EndedRun ? [] : answer;
   }
 
   async plan(): Promise<JsonObject> {
     const answer = await this.read({ name: 'plan' });
-    return answer instanceof Ending ? answer.plan() : answer;
+    return answer instanceof EndedRun ? answer.plan() : answer;
   }
 
   /** Waits for the end, and gives the report whatever the ending. */
@@ -149,8 +150,8 @@ export class Run {
           signal,
           patienceMs: limits.client.followPatienceMs,
         };
-        const now: Watch | Ending = await (last ? this.ask(query) : this.read(query));
-        if (now instanceof Ending) {
+        const now: Watch | EndedRun = await (last ? this.ask(query) : this.read(query));
+        if (now instanceof EndedRun) {
           pacer.stop();
           yield await finalWatch(now, seq, last);
           return;
@@ -231,7 +232,7 @@ export class Run {
   }
 
   /** Like `ask`, but waits out a resume on which no worker has ruled, since that answers for an empty run. */
-  private async read<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | Ending> {
+  private async read<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | EndedRun> {
     const options = { signal: query.signal, patienceMs: query.patienceMs };
     for (;;) {
       const execution = await findRun(this.temporal, this.id, options);
@@ -242,15 +243,15 @@ export class Run {
   }
 
   /** A query's answer while the run is open, and its ending afterwards. */
-  private async ask<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | Ending> {
+  private async ask<Name extends keyof Answers>(query: Query<Name>): Promise<Answers[Name] | EndedRun> {
     const answer = await queryOpen(this.temporal, this.id, query);
     // It may also have continued as new, or been resumed, since the query.
     return answer === closed ? this.read(query) : answer;
   }
 
-  private async endingOf(execution: Execution): Promise<Ending> {
+  private async endingOf(execution: Execution): Promise<EndedRun> {
     if (this.lastEnding?.execution.executionId !== execution.executionId) {
-      this.lastEnding = await Ending.read(this.temporal, execution);
+      this.lastEnding = await EndedRun.read(this.temporal, execution);
     }
     return this.lastEnding;
   }
@@ -285,11 +286,9 @@ export class Run {
     try {
       for (;;) {
         const answer = await this.ask({ name: 'receipt', args: [token] });
-        if (answer instanceof Ending) {
+        if (answer instanceof EndedRun) {
           const record = (await answer.report()).decisions.find((each) => each.token === token);
-          if (!record) return null;
-          const { accepted, reason, diagnostics } = record;
-          return { accepted, reason: accepted ? null : reason, ...(diagnostics && { diagnostics }) };
+          return record ? receiptFrom(record) : null;
         }
         if (answer) return answer;
         await pacer.pause();

@@ -4,7 +4,7 @@ import { limits } from '../limits.js';
 import { checkPlan, PlanError } from '../plan/index.js';
 import { workflowType, type JsonObject, type Report, type RunInput, type RunMemo } from '../protocol.js';
 import type { Temporal } from './connection.js';
-import { refusalOf } from './ending.js';
+import { refusalOf } from './ended-run.js';
 import { noteKept, UsageError } from './errors.js';
 import { isOpen, isRefused, latestExecution, standingExecution } from './executions.js';
 import { Pacer } from './pacer.js';

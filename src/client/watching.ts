@@ -1,5 +1,5 @@
 import type { Watch } from '../protocol.js';
-import type { Ending } from './ending.js';
+import type { EndedRun } from './ended-run.js';
 
 export function hasChanged(last: Watch | null, now: Watch): boolean {
   return (
@@ -11,7 +11,7 @@ export function hasChanged(last: Watch | null, now: Watch): boolean {
   );
 }
 
-export async function finalWatch(ending: Ending, after: number | null, last: Watch | null): Promise<Watch> {
+export async function finalWatch(ending: EndedRun, after: number | null, last: Watch | null): Promise<Watch> {
   const [{ status, progress }, { events, lastSeq }] = await Promise.all([
     ending.report(),
     // The whole log is too much to fetch for its length alone.

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { optionalTsToMs } from '@temporalio/common/time';
 import { limits } from '../limits.js';
+import { filterText } from '../protocol.js';
 import { grpcFailure, grpcStatus, type CallOptions, type Temporal } from './connection.js';
 import { SilentQueueError } from './errors.js';
-import { latestExecution, quote } from './executions.js';
+import { latestExecution } from './executions.js';
 
 /** Each worker of a queue with the time of its last heartbeat, or null if the server does not tell. */
 async function fetchHeartbeats(
@@ -11,7 +12,7 @@ async function fetchHeartbeats(
   taskQueue: string,
   options: CallOptions,
 ): Promise<Set<string> | null> {
-  const request = { namespace: temporal.namespace, query: `TaskQueue = ${quote(taskQueue)}` };
+  const request = { namespace: temporal.namespace, query: `TaskQueue = ${filterText(taskQueue)}` };
   try {
     const { workersInfo, workers } = await temporal.call(
       ({ connection }) => connection.workflowService.listWorkers(request),
@@ -42,6 +43,10 @@ function heartbeats(temporal: Temporal, taskQueue: string, { patienceMs }: CallO
   return answer;
 }
 
+function hasMoved(before: Set<string> | null, after: Set<string> | null): boolean {
+  return before !== null && [...(after ?? [])].some((beat) => !before.has(beat));
+}
+
 /**
  * Throws once a run's task queue has had no live worker for too long, and otherwise lasts until the signal.
  * A worker is live if its heartbeat moves, which holds however far apart the machines' clocks are.
@@ -55,8 +60,7 @@ export async function guardWorkers(temporal: Temporal, runId: string, options: C
   let revived = false;
   for (;;) {
     const beats = await heartbeats(temporal, taskQueue, options);
-    const before = known;
-    if (beats && before && [...beats].some((beat) => !before.has(beat))) aliveAt = Date.now();
+    if (hasMoved(known, beats)) aliveAt = Date.now();
     known = beats;
     const silentMs = Date.now() - aliveAt;
     if (temporal.isLocal && !revived && silentMs >= limits.client.workerSilenceMs) {
@@ -71,21 +75,14 @@ export async function guardWorkers(temporal: Temporal, runId: string, options: C
   }
 }
 
-const looks = new WeakMap<Temporal, Promise<boolean>>();
-
-/** Whether a worker of the client's task queue is seen to beat. All who ask at the same time share one look. */
-export function seesWorker(temporal: Temporal): Promise<boolean> {
-  const look = async (): Promise<boolean> => {
+/** Whether a worker of the client's task queue is seen to beat. */
+export async function seesWorker(temporal: Temporal): Promise<boolean> {
+  try {
     const before = await heartbeats(temporal, temporal.taskQueue, {});
     await sleep(limits.client.workerBeatMs, undefined, { ref: false });
-    const after = await heartbeats(temporal, temporal.taskQueue, {});
-    return before !== null && [...(after ?? [])].some((beat) => !before.has(beat));
-  };
-  const shared =
-    looks.get(temporal) ??
-    look()
-      .catch(() => false)
-      .finally(() => looks.delete(temporal));
-  looks.set(temporal, shared);
-  return shared;
+    return hasMoved(before, await heartbeats(temporal, temporal.taskQueue, {}));
+  } catch {
+    // The caller polls instead, and so meets the same fault.
+    return false;
+  }
 }

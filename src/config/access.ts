@@ -1,6 +1,6 @@
 /** The `secrets`, `http` and `github` sections: what tools may reach, and with which credentials. */
 import { z } from 'zod';
-import { oneOrMore } from './fields.js';
+import { baseUrl, oneOrMore } from './fields.js';
 import { type Host, hostSchema } from './hosts.js';
 import { glob } from './policy.js';
 
@@ -38,12 +38,11 @@ export const httpSchema = z
   .strictObject({ allow_hosts: hosts })
   .transform((given): HttpConfig => ({ allowHosts: given.allow_hosts }));
 
-const baseUrl = z.string().refine((given) => /^https?:\/\/[^\s@?#]+$/.test(given) && URL.canParse(given), {
-  error: 'must be an http or https URL without credentials, such as https://github.example.com/api/v3',
-});
-
 export const githubSchema = z
-  .strictObject({ token_env: variableName.default('GITHUB_TOKEN'), base_url: baseUrl.nullable().default(null) })
+  .strictObject({
+    token_env: variableName.default('GITHUB_TOKEN'),
+    base_url: baseUrl('https://github.example.com/api/v3').nullable().default(null),
+  })
   .transform((given): GithubConfig => ({
     tokenEnv: given.token_env,
     baseUrl: given.base_url?.replace(/\/+$/, '') ?? 'https://api.github.com',

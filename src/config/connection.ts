@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type * as envconfig from '@temporalio/envconfig';
 import { makeDiagnostic } from '../plan/index.js';
+import { messageOf } from '../thrown.js';
 import { type Config, ConfigError } from './index.js';
 
 type Profile = ReturnType<typeof envconfig.loadClientConnectConfig>;
@@ -69,7 +70,7 @@ function loadProfile(variables: Record<string, string>): Profile {
     return loadClientConnectConfig({ configSource, overrideEnvVars: { ...variables, TEMPORAL_CONFIG_FILE: file } });
   } catch (error) {
     // A TOML error goes on to quote the file, which may hold an API key.
-    const [cause] = (error instanceof Error ? error.message : String(error)).split('\n');
+    const [cause] = messageOf(error).split('\n');
     const message = `Temporal's connection settings cannot be read: ${cause}.`;
     throw new ConfigError([makeDiagnostic('schema', [], message, `Check the TEMPORAL_* variables and ${file}.`)]);
   }

@@ -7,6 +7,13 @@ import { listOf, nameHint, quote } from '../plan/wording.js';
 
 export const text = z.string().min(1);
 
+/** A URL that paths are added to. */
+export function baseUrl(example: string): z.ZodString {
+  return z.string().refine((given) => /^https?:\/\/[^\s@?#]+$/.test(given) && URL.canParse(given), {
+    error: `must be an http or https URL without credentials, such as ${example}`,
+  });
+}
+
 export function inAnyCase<Choice extends string>(choice: z.ZodType<Choice, string>): z.ZodType<Choice, string> {
   return z.string().toLowerCase().pipe(choice);
 }

@@ -5,7 +5,7 @@ import { count } from '../plan/schema-fields.js';
 import { nameHint, quote } from '../plan/wording.js';
 import type { Diagnostic } from '../protocol.js';
 import { variableName } from './access.js';
-import { inAnyCase, text } from './fields.js';
+import { baseUrl, inAnyCase, text } from './fields.js';
 
 const provider = z.enum(['anthropic', 'openai', 'openai-compatible']);
 
@@ -32,15 +32,11 @@ const usual = {
   'openai-compatible': { baseUrl: null, apiKeyEnv: null },
 };
 
-const baseUrl = z.string().refine((given) => /^https?:\/\/[^\s@?#]+$/.test(given) && URL.canParse(given), {
-  error: 'must be an http or https URL without credentials, such as http://localhost:11434/v1',
-});
-
 const model = z
   .strictObject({
     provider: inAnyCase(provider),
     model: text,
-    base_url: baseUrl.nullish(),
+    base_url: baseUrl('http://localhost:11434/v1').nullish(),
     api_key_env: variableName.nullish(),
     price: z.strictObject({ input: z.number().min(0), output: z.number().min(0) }).default({ input: 0, output: 0 }),
     max_output_tokens: count.optional(),

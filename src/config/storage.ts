@@ -1,15 +1,10 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { text } from './fields.js';
+import { baseUrl, text } from './fields.js';
 
 const s3 = z.strictObject({
   bucket: z.string().regex(/^[a-z0-9][\w.-]*$/i, 'must be the name of a bucket, such as dplan-blobs'),
-  endpoint: z
-    .string()
-    .refine((given) => /^https?:\/\/[^\s@?#]+$/.test(given) && URL.canParse(given), {
-      error: 'must be an http or https URL without credentials, such as http://localhost:8333',
-    })
-    .optional(),
+  endpoint: baseUrl('http://localhost:8333').optional(),
   region: z
     .string()
     .regex(/^[\w-]+$/, 'must be a region, such as us-east-1')

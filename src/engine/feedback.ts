@@ -1,6 +1,6 @@
 /** What a planner is told about a run, and what its answer is checked against. */
 import { limits } from '../limits.js';
-import type { Basis, FeedbackContext, Json } from '../protocol.js';
+import { type Basis, emptyContext, type FeedbackContext, type Json } from '../protocol.js';
 import { describeGoal } from './goal.js';
 import { outputOf } from './names.js';
 import { isBusy, isDone, someIn } from './outcomes.js';
@@ -12,22 +12,8 @@ export function revisionOf({ state }: Run): number {
   return Math.max(1, state.revisions.length);
 }
 
-export function emptyContext(run: Run): FeedbackContext {
-  return {
-    reason: 'initial',
-    plan_id: run.state.plan.root.id,
-    revision: revisionOf(run),
-    goal: null,
-    plan: null,
-    feedback: null,
-    window: null,
-    tools: [],
-    context: {},
-    completed_steps: [],
-    failed_steps: [],
-    rejected_steps: [],
-    diagnostics: [],
-  };
+export function baseContext(run: Run): FeedbackContext {
+  return emptyContext(run.state.plan.root.id, revisionOf(run));
 }
 
 function windowOf({ state }: Run): number | null {
@@ -37,7 +23,7 @@ function windowOf({ state }: Run): number | null {
 export function contextFor(run: Run, { reason, feedback }: Replan): FeedbackContext {
   const { plan } = run.state;
   const context = {
-    ...emptyContext(run),
+    ...baseContext(run),
     reason,
     feedback,
     goal: describeGoal(plan.root.goal),

@@ -1,6 +1,6 @@
 /** Ends a run whose steps have all ended. */
 import { expand } from '../expression/index.js';
-import { limits } from '../limits.js';
+import { limits, mebibytes } from '../limits.js';
 import type { StepError } from '../protocol.js';
 import { askAboutCriterion, checkCriteria, nextCriterion, unmetGoal } from './goal.js';
 import { planNames, tryField } from './names.js';
@@ -10,7 +10,7 @@ import { roll } from './planner.js';
 import { wantReplan } from './replan.js';
 import { invariant, log, type Run } from './run.js';
 import type { Verdict } from './state.js';
-import { mebibytes, sizeOf } from './values.js';
+import { sizeOf } from './values.js';
 
 export function conclude(run: Run): void {
   const { state } = run;

@@ -11,4 +11,4 @@ export { nextDeadline, transition } from './transition.js';
 export { readSender } from './signals.js';
 export { adoptSignals, reopen, restoreEnded, resumeBasis } from './resume.js';
 export type { SavedRun } from './state.js';
-export { restoreRun, saveRun } from './storage.js';
+export { restoreRun, saveRun } from './saving.js';

@@ -1,6 +1,6 @@
 /** A tool that had a gate in any revision keeps it in whatever a planner or an agent writes. */
 import type { CompiledPlan, CompiledStep } from '../plan/compiled.js';
-import { own } from '../protocol.js';
+import { isAction, own } from '../protocol.js';
 import type { Run, Step } from './run.js';
 import type { RunState } from './state.js';
 
@@ -8,7 +8,7 @@ import type { RunState } from './state.js';
 function gateName({ action }: CompiledStep): string | undefined {
   if (action.kind === 'tool') return `tool ${action.tool}`;
   if (action.kind === 'plan') return 'name' in action ? `plan ${action.name}` : undefined;
-  return action.kind === 'llm' || action.kind === 'code' ? `kind ${action.kind}` : undefined;
+  return isAction(action.kind) ? `kind ${action.kind}` : undefined;
 }
 
 /** `trusted` plans are a person's: their conditional gates stay conditional for as long as the step is unchanged. */

@@ -5,7 +5,7 @@ import type { Goal, Planned } from '../plan/compiled.js';
 import type { Basis, FeedbackContext, StepError } from '../protocol.js';
 import { resolveArgs } from './arguments.js';
 import { mayGoOn, stop } from './ending.js';
-import { abridged, basisFor, contextFor, emptyContext } from './feedback.js';
+import { abridged, basisFor, contextFor, baseContext } from './feedback.js';
 import { describeGoal } from './goal.js';
 import type { PlanCommand } from './messages.js';
 import { stepNames, tryField } from './names.js';
@@ -95,7 +95,7 @@ export function resolveGoal(run: Run, step: Step, goal: Goal): StepError | null 
 }
 
 function subContext(run: Run, { id, record }: Step): FeedbackContext {
-  return { ...emptyContext(run), plan_id: id, goal: describeGoal(record.goal ?? null), context: record.args ?? {} };
+  return { ...baseContext(run), plan_id: id, goal: describeGoal(record.goal ?? null), context: record.args ?? {} };
 }
 
 export function askForSubPlan(run: Run, step: Step, job: number): PlanCommand {

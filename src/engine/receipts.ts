@@ -1,5 +1,5 @@
 /** The record of every decision, accepted or refused. */
-import type { DecisionRecord, Receipt, Sender } from '../protocol.js';
+import { type DecisionRecord, type Receipt, receiptFrom, type Sender } from '../protocol.js';
 import { iso, log, type Run } from './run.js';
 
 export type Entry = Sender & Partial<Pick<DecisionRecord, 'request_id' | 'step_id' | 'decision' | 'args' | 'prompt'>>;
@@ -33,7 +33,5 @@ export function refuse(run: Run, entry: Entry, reason: string, diagnostics?: Rec
 
 export function receiptOf(run: Run, token: string): Receipt | null {
   const found = run.receipts.get(token);
-  if (!found) return null;
-  const { accepted, reason, diagnostics } = found;
-  return { accepted, reason: accepted ? null : reason, ...(diagnostics && { diagnostics }) };
+  return found ? receiptFrom(found) : null;
 }

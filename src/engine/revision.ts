@@ -1,7 +1,7 @@
 /** Puts a checked revision into effect. */
 import { expandArgs } from '../expression/index.js';
 import type { Revised } from '../plan/compiled.js';
-import { isJsonObject, own, type Diagnostic, type JsonObject } from '../protocol.js';
+import { type Diagnostic, errorAt, isJsonObject, type JsonObject, own } from '../protocol.js';
 import { revisionOf } from './feedback.js';
 import { rememberGates } from './kept-gates.js';
 import { mergePlan, type Merge } from './merge.js';
@@ -104,16 +104,7 @@ function preserve(run: Run, step: Step, named: Merge['named']): void {
 
 function conflict(message: string): Diagnostic {
   const hint = 'Leave the step out or list it as it was, and put new work under a new id.';
-  return {
-    code: 'changed_step',
-    severity: 'error',
-    message,
-    path: 'steps',
-    file: null,
-    line: null,
-    column: null,
-    hint,
-  };
+  return errorAt('changed_step', 'steps', message, hint);
 }
 
 /** Takes in the tools and named plans of a sub-plan that the planner has written. */

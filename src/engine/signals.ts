@@ -1,5 +1,5 @@
 /** Reads what somebody sent. It may be anything at all, and reading it never throws. */
-import { limits } from '../limits.js';
+import { limits, mebibytes } from '../limits.js';
 import {
   isJsonObject,
   own,
@@ -10,7 +10,7 @@ import {
   type Revision,
   type Sender,
 } from '../protocol.js';
-import { mebibytes, shorten, sizeOf } from './values.js';
+import { shorten, sizeOf } from './values.js';
 
 const nameCharacters = 1024;
 

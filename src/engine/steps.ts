@@ -1,6 +1,6 @@
 /** The moves of one step between its stages. Every other file changes a step's stage through these. */
 import type { CompiledStep } from '../plan/compiled.js';
-import { own, type Effect, type EndedStepStatus, type StepError } from '../protocol.js';
+import { type Effect, type EndedStepStatus, isAction, own, type StepError } from '../protocol.js';
 import { doubtIn, markLost } from './outcomes.js';
 import { hasStepEnded, log, type Group, type Run, type Step } from './run.js';
 import type { Blame, FollowUp, Stage } from './state.js';
@@ -13,7 +13,7 @@ export function toolOf({ action }: CompiledStep): string | null {
 /** What the worker calls for a step. To the worker and the policy, `llm` and `code` are names of tools. */
 export function calleeOf(spec: CompiledStep): string | null {
   const { kind } = spec.action;
-  return kind === 'llm' || kind === 'code' ? kind : toolOf(spec);
+  return isAction(kind) ? kind : toolOf(spec);
 }
 
 export function effectOf(run: Run, { spec }: Step): Effect {

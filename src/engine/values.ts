@@ -1,5 +1,5 @@
 /** Keeps the values that a run holds within their limits. */
-import { limits } from '../limits.js';
+import { limits, mebibytes } from '../limits.js';
 import type { Json, StepError } from '../protocol.js';
 import type { Run, Step } from './run.js';
 
@@ -20,10 +20,6 @@ export function sizeOf(value: unknown, most: number = limits.runValueBytes, dept
     if (size > most) return Infinity;
   }
   return size;
-}
-
-export function mebibytes(bytes: number): string {
-  return `${bytes / 2 ** 20} MiB`;
 }
 
 function overflow(run: Run, growth: number): StepError | null {

@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { limits } from '../limits.js';
-import { messageOf, StackError } from './error.js';
+import { messageOf } from '../thrown.js';
+import { StackError } from './error.js';
 import { identify, type ProcessId } from './processes.js';
 
 /** A process that outlives the command that started it, and logs to a file. */

@@ -2,10 +2,11 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { inUserCache } from '../config/user-cache.js';
 import { limits } from '../limits.js';
+import { messageOf } from '../thrown.js';
 import { inBuild } from './build.js';
-import { inUserCache } from './cache.js';
-import { messageOf, StackError } from './error.js';
+import { StackError } from './error.js';
 import { cliVersion } from './settings.js';
 
 const run = promisify(execFile);

@@ -2,7 +2,7 @@
 // to standard output, so this is a process of its own.
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { limits } from '../limits.js';
-import { messageOf } from './error.js';
+import { messageOf } from '../thrown.js';
 import { cliVersion } from './settings.js';
 
 try {

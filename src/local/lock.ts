@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../limits.js';
-import { codeOf } from './error.js';
+import { codeOf } from '../thrown.js';
 import { identify, isAlive } from './processes.js';
 
 /**

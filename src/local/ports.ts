@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { inUserCache } from './cache.js';
+import { inUserCache } from '../config/user-cache.js';
 import { StackError } from './error.js';
 import { isAlive } from './processes.js';
 import { loopback } from './settings.js';

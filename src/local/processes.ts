@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../limits.js';
-import { codeOf } from './error.js';
+import { codeOf } from '../thrown.js';
 
 /** A pid is given out again after its process ends, so a process is known by its start time too. */
 export interface ProcessId {

@@ -8,7 +8,7 @@ import {
 import { z } from 'zod';
 import type { PlanClient } from '../client.js';
 import { limits } from '../limits.js';
-import { commandLine } from '../protocol/answer.js';
+import { commandLine } from '../protocol/command-line.js';
 import type { Request } from '../protocol.js';
 import { decisionIn, needsPerson, questionFor } from './question.js';
 

@@ -1,6 +1,6 @@
 /** A run's report as an agent gets it. */
 import { limits } from '../limits.js';
-import { answers } from '../protocol/answer.js';
+import { answers } from '../protocol/command-line.js';
 import type { Report, Request, RunStatus, StepReport, StepStatus } from '../protocol.js';
 import { type Cutter, type Fields, fitted, paged } from './abridge.js';
 import { needsPerson } from './question.js';

@@ -1,6 +1,6 @@
 /** What an agent may do to a run. None of it answers an approval or an escalation. */
 import type { PlanClient, Run } from '../client.js';
-import { answers } from '../protocol/answer.js';
+import { answers } from '../protocol/command-line.js';
 import type { Json, JsonObject, Receipt } from '../protocol.js';
 import type { GivenPlan } from './arguments.js';
 import { needsPerson } from './question.js';

@@ -1,6 +1,6 @@
 import { limits } from '../limits.js';
 import { safe } from '../protocol/safe-text.js';
-import type { Diagnostic, DiagnosticCode } from '../protocol.js';
+import { type Diagnostic, type DiagnosticCode, errorAt } from '../protocol.js';
 import { formatPath, type Path } from './path.js';
 
 const warnings = new Set<DiagnosticCode>(['unordered_writes', 'unreachable_handler', 'saved_state']);
@@ -11,16 +11,8 @@ export function makeDiagnostic(
   message: string,
   hint?: string | null,
 ): Diagnostic {
-  return {
-    code,
-    severity: warnings.has(code) ? 'warning' : 'error',
-    message,
-    path: typeof path === 'string' ? path : formatPath(path),
-    file: null,
-    line: null,
-    column: null,
-    hint: hint ?? null,
-  };
+  const error = errorAt(code, typeof path === 'string' ? path : formatPath(path), message, hint);
+  return warnings.has(code) ? { ...error, severity: 'warning' } : error;
 }
 
 /** A plan was refused. */

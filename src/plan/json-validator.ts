@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import type { Ajv, Options, ValidateFunction } from 'ajv';
 import { limits } from '../limits.js';
 import type { JsonObject } from '../protocol.js';
+import { messageOf } from '../thrown.js';
 
 const require = createRequire(import.meta.url);
 const drafts = {
@@ -44,7 +45,7 @@ function compileAs(draft: () => unknown, schema: JsonObject): Compiled {
   try {
     return new Draft(options).removeKeyword('id').compile({ ...schema, $async: false });
   } catch (error) {
-    return error instanceof Error ? error.message : String(error);
+    return messageOf(error);
   }
 }
 

@@ -3,6 +3,11 @@ import type { JudgeAction, NoticeKind, StepError } from './report.js';
 
 export type Effect = 'read' | 'idempotent' | 'write';
 
+/** Steps of these two kinds are called like tools, under the name of the kind. No tool can have such a name. */
+export function isAction(name: string): boolean {
+  return name === 'llm' || name === 'code';
+}
+
 /** A string of the arguments that the worker rebuilds with secrets in it. Only a plan's own text gives one. */
 export interface SecretSlot {
   path: (string | number)[];

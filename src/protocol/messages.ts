@@ -1,5 +1,12 @@
 import type { Json, JsonObject } from './json.js';
-import type { Diagnostic, Progress, Request, RunEvent, RunStatus } from './report.js';
+import {
+  type DecisionRecord,
+  type Diagnostic,
+  type Progress,
+  type Request,
+  type RunEvent,
+  type RunStatus,
+} from './report.js';
 
 export const workflowType = 'runPlan';
 export const searchAttributeNames = { planId: 'PlanId', status: 'PlanStatus' } as const;
@@ -63,6 +70,10 @@ export interface Receipt {
   diagnostics?: Diagnostic[];
 }
 
+export function receiptFrom({ accepted, reason, diagnostics }: DecisionRecord): Receipt {
+  return { accepted, reason: accepted ? null : reason, ...(diagnostics && { diagnostics }) };
+}
+
 /** The answer of the `watch` query, whose cost does not grow with the plan. */
 export interface Watch {
   status: RunStatus;
@@ -96,4 +107,13 @@ export interface RunMemo {
 export interface Archive {
   plan: JsonObject;
   events: RunEvent[];
+}
+
+export function isRefusedMemo(memo: RunMemo | undefined): boolean {
+  return memo?.run?.status === refusedFailureType;
+}
+
+/** A string in one of Temporal's list filters. */
+export function filterText(text: string): string {
+  return `'${text.replace(/['\\]/g, '\\$&')}'`;
 }

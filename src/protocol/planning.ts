@@ -30,6 +30,25 @@ export type FeedbackContext = {
   diagnostics: Pick<Diagnostic, keyof Diagnostic>[];
 };
 
+/** A context that tells of no plan and no work yet. */
+export function emptyContext(planId: string, revision: number): FeedbackContext {
+  return {
+    reason: 'initial',
+    plan_id: planId,
+    revision,
+    goal: null,
+    plan: null,
+    feedback: null,
+    window: null,
+    tools: [],
+    context: {},
+    completed_steps: [],
+    failed_steps: [],
+    rejected_steps: [],
+    diagnostics: [],
+  };
+}
+
 /** One try of a planner: what it answered, or why it did not. */
 export type PlannerReply = { usage?: Usage } & ({ answer: Json } | { error: StepError });
 
@@ -70,4 +89,9 @@ export interface JudgeQuestion {
 export interface JudgeReply {
   judgment: Judgment;
   usage?: Usage;
+}
+
+/** What stands in for a judgment that could not be had: a person decides. */
+export function escalation(reasoning: string, llmUsed: boolean): Judgment {
+  return { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: llmUsed };
 }

@@ -12,12 +12,12 @@ interface Planning<Passed> {
   check: (answer: Json) => Promise<Passed | { diagnostics: Diagnostic[] }>;
 }
 
-type Ending<Passed> = { passed: Passed } | { reason: string; diagnostics: Diagnostic[] };
+type Answered<Passed> = { passed: Passed } | { reason: string; diagnostics: Diagnostic[] };
 
 /** Asks a planner until its answer passes the checks, it gives up, or it is out of repairs, time or tokens. */
 export async function planWithRepairs<Passed extends { plan: unknown }>(
   planning: Planning<Passed>,
-): Promise<Ending<Passed> & { usage: Usage }> {
+): Promise<Answered<Passed> & { usage: Usage }> {
   const deadline = Date.now() + planning.timeoutMs;
   const usage = { tokens: 0, costUsd: 0 };
   let diagnostics: Diagnostic[] = [];

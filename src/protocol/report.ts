@@ -38,6 +38,11 @@ export interface Diagnostic {
   hint: string | null;
 }
 
+/** An error that has no place in a file. */
+export function errorAt(code: DiagnosticCode, path: string, message: string, hint: string | null = null): Diagnostic {
+  return { code, severity: 'error', message, path, file: null, line: null, column: null, hint };
+}
+
 export interface StepError {
   type: string;
   message: string;

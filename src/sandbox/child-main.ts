@@ -1,8 +1,8 @@
 /** The process that runs one program. It takes the worker's process id as its argument, and the job on its input. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import { limits } from '../limits.js';
-import { type Ending, failure, type Interpreter, type Job, type Message, messageDescriptor } from './job.js';
+import { limits, mebibytes } from '../limits.js';
+import { type Result, failure, type Interpreter, type Job, type Message, messageDescriptor } from './job.js';
 
 const word = /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
 const printed = { count: 0, characters: 0, full: false };
@@ -26,7 +26,7 @@ async function load(language: Job['language']): Promise<Interpreter> {
   return language === 'python' ? (await import('./python.js')).python : (await import('./javascript.js')).javascript;
 }
 
-async function run({ language, source, variables = {} }: Job): Promise<Ending> {
+async function run({ language, source, variables = {} }: Job): Promise<Result> {
   const interpreter = await load(language);
   const unusable = Object.keys(variables).find((name) => !word.test(name) || !interpreter.takesName(name));
   if (unusable !== undefined) {
@@ -35,7 +35,7 @@ async function run({ language, source, variables = {} }: Job): Promise<Ending> {
   }
   const ending = interpreter.run(source, variables, print);
   return 'json' in ending && Buffer.byteLength(ending.json) > limits.outputBytes
-    ? failure('limit', `The result is over ${limits.outputBytes / 2 ** 20} MiB. Return less.`)
+    ? failure('limit', `The result is over ${mebibytes(limits.outputBytes)}. Return less.`)
     : ending;
 }
 

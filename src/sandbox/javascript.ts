@@ -9,7 +9,7 @@ import {
 import { limits } from '../limits.js';
 import type { JsonObject } from '../protocol.js';
 import { guestSource } from './javascript-guest.js';
-import { type Ending, type Interpreter, notJson, outOfMemory, raised } from './job.js';
+import { type Result, type Interpreter, notJson, outOfMemory, raised } from './job.js';
 
 /** Node has this global, but only the DOM's types declare it. */
 declare const WebAssembly: {
@@ -66,7 +66,7 @@ function resultOf(source: string): Evaluated | undefined {
   return settle(vm.evalCode("(async () => (typeof result === 'undefined' ? null : result))()", 'guest.js'));
 }
 
-function run(source: string, variables: JsonObject, print: (text: string) => void): Ending {
+function run(source: string, variables: JsonObject, print: (text: string) => void): Result {
   const guest = installGuest(variables, print);
   if (guest.error) return memory.exhausted ? outOfMemory : raised('The variables could not be set.', undefined);
   const call = (name: string, value: QuickJSHandle): Evaluated =>

@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { limits } from '../limits.js';
 import { type ToolContext, ToolError } from '../tools/tool.js';
-import { type Ending, failure, type Job, memorySignal, type Message, messageDescriptor, outOfMemory } from './job.js';
+import { type Result, failure, type Job, memorySignal, type Message, messageDescriptor, outOfMemory } from './job.js';
 import { Slots } from './slots.js';
 
 type Context = Pick<ToolContext, 'signal' | 'log'>;
@@ -21,7 +21,7 @@ export async function runInProcess(job: Job, context: Context): Promise<unknown>
   return JSON.parse(ending.json);
 }
 
-async function endingOf(job: Job, { signal, log }: Context): Promise<Ending> {
+async function endingOf(job: Job, { signal, log }: Context): Promise<Result> {
   const child = spawn(process.execPath, [`--stack-size=${limits.sandbox.nodeStackKiB}`, entry, String(process.pid)], {
     cwd: '/',
     env: {},
@@ -36,7 +36,7 @@ async function endingOf(job: Job, { signal, log }: Context): Promise<Ending> {
   // A process that has gone away says so by how it ended.
   child.stdin?.on('error', () => undefined).end(JSON.stringify(job));
 
-  let ending: Ending | undefined;
+  let ending: Result | undefined;
   onMessage(child.stdio[messageDescriptor], (message) => {
     if ('print' in message) return log(message.print);
     ending = message;

@@ -2,7 +2,7 @@
 import { Monty, MontyError, MontyRuntimeError, MontySyntaxError } from '@pydantic/monty';
 import { limits } from '../limits.js';
 import type { JsonObject } from '../protocol.js';
-import { type Ending, failure, type Interpreter, notJson, outOfMemory, raised } from './job.js';
+import { type Result, failure, type Interpreter, notJson, outOfMemory, raised } from './job.js';
 
 /** It takes exactly one line, so that the lines of the source are all one further on. */
 function opening(names: string[]): string {
@@ -21,7 +21,7 @@ except (TypeError, ValueError, RecursionError) as __error:
     __ending = ('not json', str(__error))
 __ending`;
 
-function run(source: string, variables: JsonObject, print: (text: string) => void): Ending {
+function run(source: string, variables: JsonObject, print: (text: string) => void): Result {
   let shift = 0;
   let pending = '';
   const flush = (): void => {
@@ -53,7 +53,7 @@ function run(source: string, variables: JsonObject, print: (text: string) => voi
   }
 }
 
-function endingOf(value: unknown): Ending {
+function endingOf(value: unknown): Result {
   const pair: unknown[] = Array.isArray(value) ? value : [];
   const [kind, text] = pair;
   if (kind === 'not json') return notJson(String(text));
@@ -74,7 +74,7 @@ function roundedInteger(json: string): string | undefined {
   });
 }
 
-function errorEnding(error: MontyError, shift: number): Ending {
+function errorEnding(error: MontyError, shift: number): Result {
   if (error.exception.typeName === 'MemoryError') return outOfMemory;
   const outside = /^NotImplementedError: OS function '(.*)' not implemented/.exec(error.message);
   const message = outside

@@ -1,20 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { codeOf, messageOf } from '../thrown.js';
 import { StorageError } from './error.js';
 import { idPath, pathOf } from './layout.js';
 import type { Store } from './store.js';
-
-function hasCode(error: unknown, ...codes: string[]): boolean {
-  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
-}
 
 /** Resolves to `fallback` if the work fails with one of `codes`. */
 async function unless<T, Fallback>(codes: string[], fallback: Fallback, work: Promise<T>): Promise<T | Fallback> {
   try {
     return await work;
   } catch (error) {
-    if (hasCode(error, ...codes)) return fallback;
+    if (codes.includes(codeOf(error))) return fallback;
     throw error;
   }
 }
@@ -48,8 +45,8 @@ async function claimName(draft: string, file: string, data: Uint8Array): Promise
     return true;
   } catch (error) {
     // NFS reports a link that it made as taken, when its first reply was lost.
-    if (hasCode(error, 'EEXIST')) return (await fs.stat(draft)).nlink > 1;
-    if (!hasCode(error, 'EPERM', 'ENOTSUP', 'ENOSYS')) throw error;
+    if (codeOf(error) === 'EEXIST') return (await fs.stat(draft)).nlink > 1;
+    if (!['EPERM', 'ENOTSUP', 'ENOSYS'].includes(codeOf(error))) throw error;
     // Without links the claim is still exclusive, but a reader may see it half-written.
     return (await unless(['EEXIST'], false, writeNew(file, data, true))) !== false;
   }
@@ -149,10 +146,10 @@ export class FileStore implements Store {
     try {
       return await work;
     } catch (cause) {
-      const fix = hasCode(cause, 'ENOSPC', 'EDQUOT')
+      const fix = ['ENOSPC', 'EDQUOT'].includes(codeOf(cause))
         ? 'Free some space on its disk.'
         : 'Make it a folder that this user can read and write, or set storage.dir.';
-      const reason = cause instanceof Error ? cause.message.replace(/, \w+ '.*$/s, '') : String(cause);
+      const reason = messageOf(cause).replace(/, \w+ '.*$/s, '');
       throw new StorageError(this.name, `cannot be ${action} (${reason})`, fix, { cause });
     }
   }

@@ -3,6 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Config } from '../config/index.js';
 import { limits } from '../limits.js';
+import { codeOf } from '../thrown.js';
 import { ToolError } from './tool.js';
 
 export type Access = 'read' | 'change';
@@ -38,10 +39,6 @@ function fold(name: string): string {
 
 export function isWithin(folder: string, target: string): boolean {
   return target === folder || target.startsWith(path.join(folder, path.sep));
-}
-
-export function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
 /** Where a path leads, even if its end, or that of a link in it, does not exist yet. */

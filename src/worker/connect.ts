@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isGrpcServiceError } from '@temporalio/client';
 import { NativeConnection } from '@temporalio/worker';
+import { grpcFailure, grpcStatus } from '../client/connection.js';
 import { UnreachableError } from '../client/errors.js';
 import type { ConnectionOptions } from '../config/connection.js';
 import { limits } from '../limits.js';
-
-const notFound = 5;
 
 /** Bears with a server that is still starting, and gives up soon enough to say so within 15 s. */
 export async function connect(options: ConnectionOptions & { address: string }): Promise<NativeConnection> {
@@ -39,7 +37,7 @@ export async function requireNamespace(
       connection.workflowService.describeNamespace({ namespace }),
     );
   } catch (cause) {
-    if (!isGrpcServiceError(cause) || Number(cause.code) !== notFound) return;
+    if (grpcFailure(cause)?.code !== grpcStatus.notFound) return;
     const message = `Temporal at ${address} has no namespace "${namespace}". Create it, or set temporal.namespace.`;
     throw new UnreachableError('temporal_unreachable', message, { cause });
   }

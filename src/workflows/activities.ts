@@ -16,8 +16,17 @@ export function persistently(summary: string): Activities {
 }
 
 /** For work that changes nothing, done within the workflow task: it costs no round trip to the server. */
-export function locally(summary: string, maximumAttempts?: number): Activities {
-  return proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '1m', retry: { maximumAttempts } });
+export function locally(summary: string): Activities {
+  return proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '1m' });
+}
+
+/**
+ * Tries such work locally first. That holds up queries and signals, and nobody sees it fail, so work that is slow or
+ * meets a fault is left to an ordinary activity.
+ */
+export function promptly<T>(summary: string, work: (activities: Activities) => Promise<T>): Promise<T> {
+  const once = proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '5s', retry: { maximumAttempts: 1 } });
+  return work(once).catch(() => work(persistently(summary)));
 }
 
 /** An activity times its own call. Temporal's limit is this much longer, for a worker that cannot. */

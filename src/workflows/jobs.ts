@@ -2,7 +2,7 @@ import { executeChild, rootCause, workflowInfo } from '@temporalio/workflow';
 import type { Event, JobCommand, PlanCommand } from '../engine/index.js';
 import { limits } from '../limits.js';
 import type { Planned } from '../plan/compiled.js';
-import type { Environment, JudgeQuestion, JudgeReply } from '../protocol.js';
+import { type Environment, escalation, type JudgeQuestion, type JudgeReply } from '../protocol.js';
 import { activities, persistently } from './activities.js';
 import { runBatch, runCall, runReconcile } from './calls.js';
 import { replan } from './replan.js';
@@ -58,9 +58,7 @@ async function judge(question: JudgeQuestion, environment: Environment): Promise
     }).askJudge(question);
   } catch (error) {
     const reasoning = `The judge gave no answer: ${rootCause(error) ?? 'no reason given'}`;
-    return {
-      judgment: { action: 'escalate', reasoning, feedback: null, rule_matched: null, confidence: 0, llm_used: false },
-    };
+    return { judgment: escalation(reasoning, false) };
   }
 }
 

@@ -1,13 +1,9 @@
 import { reopen, restoreEnded, resumeBasis, type Run, type SavedRun } from '../engine/index.js';
-import type { Json, Refusal, Resume } from '../protocol.js';
+import { errorAt, type Json, type Refusal, type Resume } from '../protocol.js';
 import { persistently } from './activities.js';
 
 export function refused(message: string): Refusal {
-  return {
-    diagnostics: [
-      { code: 'resume', severity: 'error', message, path: '', file: null, line: null, column: null, hint: null },
-    ],
-  };
+  return { diagnostics: [errorAt('resume', '', message)] };
 }
 
 /** Opens an ended run again. Until that has worked nothing can see it, so a refusal leaves the run as it was. */

@@ -8,7 +8,7 @@ import {
 } from '@temporalio/workflow';
 import { createRun, reportOf, restoreRun, saveRun, type SavedRun } from '../engine/index.js';
 import { isJsonObject, refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
-import { locally, persistently } from './activities.js';
+import { locally, promptly } from './activities.js';
 import { showRefused } from './display.js';
 import { Driver } from './driver.js';
 import { handleMessages } from './handlers.js';
@@ -58,10 +58,7 @@ function renew(driver: Driver): Promise<never> {
 }
 
 async function begin(driver: Driver, input: Json): Promise<void> {
-  // Nobody sees a local activity fail, so a fault that lasts, such as the store's, is left to an ordinary one.
-  const prepared = await locally('Check the plan', 1)
-    .preparePlan(input)
-    .catch(() => persistently('Check the plan').preparePlan(input));
+  const prepared = await promptly('Check the plan', ({ preparePlan }) => preparePlan(input));
   if ('diagnostics' in prepared) throw refusal(driver, prepared);
   if (!('resume' in prepared)) return driver.send({ type: 'prepared', prepared });
   const resumed = await resumeRun(prepared.resume, (isJsonObject(input) ? input.plan : null) ?? undefined);

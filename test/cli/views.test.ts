@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import { afterEach, expect, test, vi } from 'vitest';
 import { parseInputs } from '../../src/cli/inputs.js';
 import { paint } from '../../src/cli/terminal/color.js';
-import { commandLine } from '../../src/protocol/answer.js';
+import { commandLine } from '../../src/protocol/command-line.js';
 import { safeJson } from '../../src/cli/terminal/text.js';
 import { statusLines } from '../../src/cli/views/status.js';
 import { field } from '../../src/cli/views/value.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Run } from '../../client.js';
-import { commandLine } from '../../protocol/answer.js';
+import { commandLine } from '../../protocol/command-line.js';
 import { isJsonObject, type Json, type Receipt, type Sender } from '../../protocol.js';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';

@@ -1,5 +1,5 @@
 import type { InboxEntry } from '../../client.js';
-import { commandLine } from '../../protocol/answer.js';
+import { commandLine } from '../../protocol/command-line.js';
 import { table } from '../terminal/table.js';
 import { duration, safe } from '../terminal/text.js';
 

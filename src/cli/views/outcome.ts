@@ -1,4 +1,4 @@
-import { commandLine } from '../../protocol/answer.js';
+import { commandLine } from '../../protocol/command-line.js';
 import { hasEnded, type Metrics, type Report } from '../../protocol.js';
 import { paintStatus } from '../terminal/color.js';
 import { count, counted, duration, safe } from '../terminal/text.js';

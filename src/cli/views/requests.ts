@@ -1,5 +1,5 @@
 import { limits } from '../../limits.js';
-import { answers, commandLine } from '../../protocol/answer.js';
+import { answers, commandLine } from '../../protocol/command-line.js';
 import { isJsonObject, type JsonObject, type Request } from '../../protocol.js';
 import { paint } from '../terminal/color.js';
 import { counted, duration, indented, safe } from '../terminal/text.js';

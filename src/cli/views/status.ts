@@ -1,5 +1,5 @@
 import { limits } from '../../limits.js';
-import { commandLine } from '../../protocol/answer.js';
+import { commandLine } from '../../protocol/command-line.js';
 import type { Report, StepReport, StepStatus } from '../../protocol.js';
 import { statusStyles } from '../terminal/color.js';
 import { table } from '../terminal/table.js';

@@ -1,5 +1,5 @@
 /** What must hold before anything may recurse over a plan: it is JSON, and within the limits. */
-import { limits } from '../../limits.js';
+import { limits, mebibytes } from '../../limits.js';
 import type { DiagnosticCode, Json } from '../../protocol.js';
 import { makeDiagnostic, PlanError } from '../diagnostic.js';
 import { childOf, formatPath, type Path } from '../path.js';
@@ -31,8 +31,7 @@ export function boundedJson(root: unknown): Json {
 
   function copy(value: unknown): Json {
     size += typeof value === 'string' ? value.length : 1;
-    if (size > limits.planBytes)
-      refuse('limit', [], `The plan is larger than ${String(limits.planBytes / 2 ** 20)} MiB.`);
+    if (size > limits.planBytes) refuse('limit', [], `The plan is larger than ${mebibytes(limits.planBytes)}.`);
     if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
     if (typeof value === 'number' && Number.isFinite(value)) return value;
     const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);

@@ -1,7 +1,7 @@
 /** What the importers share: ids, needs, prose steps, escaping and saved run state. */
 import { createHash } from 'node:crypto';
 import { escapeText } from '../../expression/index.js';
-import { limits } from '../../limits.js';
+import { limits, mebibytes } from '../../limits.js';
 import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
 import { makeDiagnostic, PlanError } from '../diagnostic.js';
 import { childOf, type Path } from '../path.js';
@@ -80,7 +80,7 @@ export class Conversion {
   spend(characters: number): void {
     this.characters += characters;
     if (this.characters <= limits.planBytes) return;
-    const message = `Converted, the plan is larger than ${String(limits.planBytes / 2 ** 20)} MiB.`;
+    const message = `Converted, the plan is larger than ${mebibytes(limits.planBytes)}.`;
     throw new PlanError([makeDiagnostic('limit', [], message)]);
   }
 

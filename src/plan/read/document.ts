@@ -2,6 +2,7 @@ import { closeSync, constants, createReadStream, openSync, readSync, statSync } 
 import { parse as parseFileName } from 'node:path';
 import { limits } from '../../limits.js';
 import type { Diagnostic, Json, JsonObject } from '../../protocol.js';
+import { codeOf } from '../../thrown.js';
 import { makeDiagnostic } from '../diagnostic.js';
 import { asObject, isOtherFormat, withoutWrapper } from '../dialects/index.js';
 import { isNumberedList, numberedList } from '../dialects/markdown.js';
@@ -97,7 +98,7 @@ const fileFaults = new Map<unknown, string>([
 ]);
 
 function unreadable(path: string, error: unknown): Document {
-  const known = error instanceof Error && 'code' in error ? fileFaults.get(error.code) : undefined;
+  const known = fileFaults.get(codeOf(error));
   return unreadDocument(path, '', makeDiagnostic('syntax', [], known ?? `The file cannot be read: ${String(error)}`));
 }
 

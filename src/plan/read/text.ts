@@ -1,5 +1,5 @@
 /** From bytes to the text that holds the data, and the syntax it is written in. */
-import { limits } from '../../limits.js';
+import { limits, mebibytes } from '../../limits.js';
 import { json } from './json.js';
 import { ReadFault, type Syntax } from './syntax.js';
 import { yaml } from './yaml.js';
@@ -30,7 +30,7 @@ function decodeBytes(bytes: Uint8Array): string {
 /** Gives text with no BOM, whose lines end in LF. */
 export function decode(content: Uint8Array | string): string {
   if (Buffer.byteLength(content) > limits.planBytes) {
-    throw new ReadFault('limit', `The file is larger than ${String(limits.planBytes / 2 ** 20)} MiB.`, null);
+    throw new ReadFault('limit', `The file is larger than ${mebibytes(limits.planBytes)}.`, null);
   }
   const text = typeof content === 'string' ? content : decodeBytes(content);
   if (text.includes('\0')) throw notText();

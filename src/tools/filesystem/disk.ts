@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { constants, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { codeOf } from '../../thrown.js';
 import { ToolError } from '../tool.js';
-import { codeOf } from '../workspace.js';
 
 export interface Attributes {
   mode: number;

@@ -6,8 +6,9 @@ import type { Config } from '../../config/index.js';
 import { limits } from '../../limits.js';
 import { sha256 } from '../../storage/layout.js';
 import type { Store } from '../../storage/store.js';
+import { codeOf } from '../../thrown.js';
 import { ToolError } from '../tool.js';
-import { codeOf, type Workspace } from '../workspace.js';
+import { type Workspace } from '../workspace.js';
 import { cutSchema, Cutter } from './cuts.js';
 import { cannot, readBytes, replace, requireFile, setAttributes, statOrNull, writeAtomically } from './disk.js';
 

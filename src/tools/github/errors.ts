@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { GithubConfig } from '../../config/access.js';
 import { limits } from '../../limits.js';
+import { codeOf, messageOf } from '../../thrown.js';
 import { retryAfterMs } from '../http/retry-after.js';
 import { ToolError } from '../tool.js';
 
@@ -59,7 +60,7 @@ function rootCause(error: unknown): unknown {
 
 function connectionError(error: unknown, { baseUrl }: GithubConfig): ToolError {
   const cause = rootCause(error);
-  const isUnsent = cause instanceof Error && 'code' in cause && unsentCodes.includes(String(cause.code));
-  const message = `GitHub at ${baseUrl} gave no answer: ${cause instanceof Error ? cause.message : String(cause)}.`;
+  const isUnsent = unsentCodes.includes(codeOf(cause));
+  const message = `GitHub at ${baseUrl} gave no answer: ${messageOf(cause)}.`;
   return new ToolError(message, { type: 'connection_error', ...(isUnsent && { retryable: true }) });
 }

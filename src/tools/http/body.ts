@@ -3,7 +3,7 @@ import type { Readable, Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { MIMEType, TextDecoder } from 'node:util';
 import zlib from 'node:zlib';
-import { limits } from '../../limits.js';
+import { limits, mebibytes } from '../../limits.js';
 import { ToolError } from '../tool.js';
 
 const decompressors = new Map<string, () => Transform>([
@@ -55,7 +55,7 @@ function encodingOf(headers: Record<string, string>): string {
 export async function readBody(body: Readable, headers: Record<string, string>): Promise<unknown> {
   const bytes = await readBytes(body, encodingOf(headers), limits.outputBytes);
   if (bytes.length > limits.outputBytes) {
-    const message = `The response is over ${limits.outputBytes / 2 ** 20} MiB. Ask for less, or download it with a command.`;
+    const message = `The response is over ${mebibytes(limits.outputBytes)}. Ask for less, or download it with a command.`;
     throw new ToolError(message, { type: 'limit' });
   }
   const type = headers['content-type'] ?? '';

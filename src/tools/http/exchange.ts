@@ -3,6 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { Client, type Dispatcher, errors } from 'undici';
 import type { HttpConfig } from '../../config/access.js';
 import { limits } from '../../limits.js';
+import { messageOf } from '../../thrown.js';
 import { type ToolContext, ToolError } from '../tool.js';
 import { admit } from './addresses.js';
 import { readBody, readExcerpt } from './body.js';
@@ -93,7 +94,7 @@ function subject({ method, url }: HttpRequest): string {
 
 function connectionError(request: HttpRequest, error: unknown, connected: boolean): ToolError {
   const first: unknown = error instanceof AggregateError ? error.errors[0] : error;
-  const reason = first instanceof Error ? first.message : String(first);
+  const reason = messageOf(first);
   if (error instanceof errors.InvalidArgumentError) {
     return new ToolError(`${subject(request)} cannot be sent: ${reason}.`, { type: 'invalid_args' });
   }

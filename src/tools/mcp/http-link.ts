@@ -11,6 +11,7 @@ import {
 import { Agent, buildConnector, fetch, type RequestInit } from 'undici';
 import type { McpEndpoint } from '../../config/mcp.js';
 import { limits } from '../../limits.js';
+import { codeOf } from '../../thrown.js';
 import { answerLostCode, fillIn, type Link, NotDelivered } from './link.js';
 
 /**
@@ -28,7 +29,7 @@ function createAgent(): Agent {
       connect(options, (...result) => {
         const [error] = result;
         if (!error) return callback(...result);
-        const reason = error.message || ('code' in error ? String(error.code) : error.name);
+        const reason = error.message || codeOf(error) || error.name;
         callback(new NotDelivered(`${options.hostname} cannot be reached (${reason})`), null);
       });
     },

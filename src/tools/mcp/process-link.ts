@@ -5,9 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage } from '@modelcontextprotocol/client';
 import type { McpCommand } from '../../config/mcp.js';
 import { limits } from '../../limits.js';
+import { codeOf } from '../../thrown.js';
 import { type Keeper, startKeeper } from '../shell/keeper.js';
 import { start } from '../shell/process.js';
-import { codeOf } from '../workspace.js';
 import { fillIn, type Link, NotDelivered } from './link.js';
 
 export class ProcessLink implements Link {

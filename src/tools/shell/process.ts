@@ -1,8 +1,8 @@
 /** Runs a program with a clean environment, bounded output and no terminal to prompt on. */
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { limits } from '../../limits.js';
+import { codeOf } from '../../thrown.js';
 import { ToolError } from '../tool.js';
-import { codeOf } from '../workspace.js';
 import { startKeeper } from './keeper.js';
 
 export interface Command {

@@ -78,16 +78,16 @@ function emptyReport(execution: Execution): Report {
 }
 
 /** Reads a run that has ended. Only one that Temporal cut short, and so left no report, needs a worker. */
-export class Ending {
+export class EndedRun {
   private constructor(
     private readonly temporal: Temporal,
     readonly execution: Execution,
     private readonly left: Report | null,
   ) {}
 
-  static async read(temporal: Temporal, execution: Execution): Promise<Ending> {
+  static async read(temporal: Temporal, execution: Execution): Promise<EndedRun> {
     const value = await closingValue(temporal, execution);
-    return new Ending(temporal, execution, isReport(value) ? value : null);
+    return new EndedRun(temporal, execution, isReport(value) ? value : null);
   }
 
   async report(): Promise<Report> {

@@ -20,10 +20,10 @@ export function answers(runId: string, { id, kind }: Request): [string, ...strin
 export function commandLine(command: string, operands: string[], flags: string[] = []): string {
   const looksLikeFlag = operands.some((operand) => operand.startsWith('-'));
   const words = looksLikeFlag ? [...flags, '--', ...operands] : [...operands, ...flags];
-  return ['dplan', command, ...words.map(quote)].join(' ');
+  return ['dplan', command, ...words.map(shellWord)].join(' ');
 }
 
-function quote(word: string): string {
+function shellWord(word: string): string {
   if (/^[\w@%+:,./-]+$/.test(word)) return word;
   if (word.search(unsafeCharacters) === -1) return `'${word.replaceAll("'", "'\\''")}'`;
   // Only this form of quoting can spell out a character that must not reach the terminal.
