@@ -1,6 +1,6 @@
 import { type Config, ConfigError } from '../config/index.js';
 import { analyseTemplate } from '../expression/index.js';
-import { type Catalog, checkCalls, checkSecret, findTool } from '../plan/check/calls.js';
+import { type CatalogView, checkCalls, checkSecret, findTool } from '../plan/check/calls.js';
 import { Findings } from '../plan/check/findings.js';
 import { stepSites } from '../plan/check/sites.js';
 import { readDocumentFile } from '../plan/index.js';
@@ -8,7 +8,7 @@ import type { StepOutline } from '../plan/outline.js';
 import type { Diagnostic } from '../protocol.js';
 
 /** Holds the config's own calls to the rules for a step's. Throws a ConfigError with all that is wrong. */
-export async function checkConfigCalls(config: Config, catalog: Catalog): Promise<void> {
+export async function checkConfigCalls(config: Config, catalog: CatalogView): Promise<void> {
   const findings = new Findings();
   // An MCP server that is down must not keep the worker from starting.
   const knowable = (tool: string): boolean => catalog.unavailable?.(tool) === undefined;
@@ -23,7 +23,7 @@ export async function checkConfigCalls(config: Config, catalog: Catalog): Promis
   await refuseConfig(config, findings.diagnostics);
 }
 
-function checkSecrets(step: StepOutline, catalog: Catalog, findings: Findings): void {
+function checkSecrets(step: StepOutline, catalog: CatalogView, findings: Findings): void {
   for (const site of stepSites(step)) {
     for (const { references, bare } of analyseTemplate(site.text).expressions) {
       const secret = references.find(({ name }) => name === 'secrets');

@@ -1,5 +1,6 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../protocol.js';
 import { ArgumentError } from './failure.js';
+import { readJson } from './typed-json.js';
 
 const wanted = {
   number: 'a number, such as 3',
@@ -23,8 +24,8 @@ export function parseInputs(pairs: string[], defaults: JsonObject): JsonObject {
 function parseValue(name: string, text: string, byDefault: Json | undefined): Json {
   const type = typeOf(byDefault);
   if (type === 'text') return text;
-  const value = parseJson(type === 'boolean' ? text.toLowerCase() : text);
-  if (value !== undefined && typeOf(value) === type) return value;
+  const value = readJson(type === 'boolean' ? text.toLowerCase() : text);
+  if (!(value instanceof Error) && typeOf(value) === type) return value;
   throw new ArgumentError(
     `The input "${name}" takes ${wanted[type]}, like its default, and got ${JSON.stringify(text)}.`,
   );
@@ -35,16 +36,4 @@ function typeOf(value: Json | undefined): keyof typeof wanted | 'text' {
   if (typeof value === 'boolean') return 'boolean';
   if (Array.isArray(value)) return 'list';
   return isJsonObject(value) ? 'object' : 'text';
-}
-
-function parseJson(text: string): Json | undefined {
-  try {
-    // JSON.parse gives JSON, apart from a number so large that it becomes Infinity.
-    return JSON.parse(text, (_, value: unknown) => {
-      if (value === Infinity || value === -Infinity) throw new RangeError('The number is too large.');
-      return value;
-    }) as Json;
-  } catch {
-    return undefined;
-  }
 }

@@ -18,6 +18,18 @@ export function choiceOption(flags: string, description: string, choices: readon
   });
 }
 
+export function inputsOption(): Option {
+  return new Option('--inputs <file>', 'a JSON or YAML file of inputs; --input beats it');
+}
+
+export function orderOption(): Option {
+  return choiceOption('--order <order>', "replace the plan's order", ['listed', 'graph']);
+}
+
+export function concurrencyOption(): Option {
+  return new Option('--concurrency <n>', "replace the plan's concurrency").argParser(parseCount);
+}
+
 export function formatOption(): Option {
   return choiceOption('--format <format>', 'text, or a Mermaid flowchart', ['text', 'mermaid']);
 }

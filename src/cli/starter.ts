@@ -2,8 +2,8 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { thrownMessage } from '../catalog/call-error.js';
 import { configNames } from '../config/find.js';
+import { messageOf } from '../thrown.js';
 import { ArgumentError } from './failure.js';
 
 const config = `# Every setting is optional. \`dplan tools\` shows what plans can call.
@@ -69,7 +69,7 @@ function create(file: string, text: string): void {
   try {
     writeFileSync(file, text, { flag: 'wx' });
   } catch (error) {
-    throw new ArgumentError(`${thrownMessage(error)}. Run \`dplan init\` in a folder that you can write to.`);
+    throw new ArgumentError(`${messageOf(error)}. Run \`dplan init\` in a folder that you can write to.`);
   }
 }
 

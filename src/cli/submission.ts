@@ -2,14 +2,14 @@ import { loadConfig } from '../config/index.js';
 import type { CheckedPlan } from '../plan/compiled.js';
 import { checkPlan, declaredInputs, type Document, readDocumentFile, withProse } from '../plan/index.js';
 import { nameHint, quote } from '../plan/wording.js';
-import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
+import { type Diagnostic, isError, isJsonObject, type JsonObject } from '../protocol.js';
 import { ArgumentError, DocumentError } from './failure.js';
 import { noPlanner, planForGoal, refuseEmptyGoal } from './goal.js';
 import { parseInputs } from './inputs.js';
 import type { ProseOption } from './options.js';
 import { readPlanArgument } from './plan-argument.js';
 import { warn } from './terminal/output.js';
-import { diagnosticLines, hasErrors } from './views/diagnostics.js';
+import { diagnosticLines } from './views/diagnostics.js';
 
 export interface PlanOptions extends ProseOption {
   input?: string[];
@@ -39,7 +39,7 @@ export async function readSubmission(file: string, options: PlanOptions): Promis
   const inputs = await readInputs(options, declaredInputs(plan));
 
   const { diagnostics } = checkPlan(plan, { inputs });
-  if (hasErrors(diagnostics)) throw refusal(diagnostics);
+  if (diagnostics.some(isError)) throw refusal(diagnostics);
   warn(diagnosticLines([...document.diagnostics, ...document.locate(diagnostics)], document));
   return { plan, inputs, refusal };
 }
@@ -120,7 +120,7 @@ async function readWithProse(
 
 function planIn(document: Document): JsonObject {
   const { value, diagnostics } = document;
-  if (hasErrors(diagnostics)) throw new DocumentError('invalid_plan', diagnostics, document);
+  if (diagnostics.some(isError)) throw new DocumentError('invalid_plan', diagnostics, document);
   if (isJsonObject(value)) return value;
   throw new DocumentError('invalid_plan', document.locate(checkPlan(value, {}).diagnostics), document);
 }
@@ -152,7 +152,7 @@ async function readInputsFile(file: string | undefined): Promise<JsonObject> {
   if (file === undefined) return {};
   const document = await readDocumentFile(file);
   const { value, diagnostics } = document;
-  if (hasErrors(diagnostics)) throw new DocumentError('invalid_inputs', diagnostics, document);
+  if (diagnostics.some(isError)) throw new DocumentError('invalid_inputs', diagnostics, document);
   if (isJsonObject(value)) return value;
   throw new ArgumentError(`--inputs ${file} must hold names and their values, such as {"version": "1.2.0"}.`);
 }

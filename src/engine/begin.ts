@@ -1,6 +1,7 @@
 /** What happens to a step when its turn comes: its needs are weighed, then its gate, and then it acts. */
 import { expand, expandText, holds, parseDuration } from '../expression/index.js';
 import type { Goal } from '../plan/compiled.js';
+import { shorten } from '../protocol/safe-text.js';
 import { resolveArgs } from './arguments.js';
 import { openLoop, openSubPlan } from './children.js';
 import { askAgain, hasOpenQuestion, inheritsDoubt } from './doubt.js';
@@ -15,7 +16,6 @@ import { openRequest } from './requests.js';
 import type { Run, Step } from './run.js';
 import { setStage, skipStep, startStep } from './steps.js';
 import { isLoop } from './tree.js';
-import { shorten } from './values.js';
 
 export function beginStep(run: Run, step: Step): void {
   if (step.index === undefined && !isAdmitted(run, step)) return;

@@ -1,6 +1,7 @@
 /** Steps that hold other steps: a `for_each` its instances, a `plan` step those of its sub-plan. */
 import { evaluate, expand } from '../expression/index.js';
 import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 import type { StepError } from '../protocol.js';
 import { resolveArgs } from './arguments.js';
 import { failStep } from './failure.js';
@@ -11,7 +12,7 @@ import { invariant, type Run, type Step } from './run.js';
 import type { StepRecord } from './state.js';
 import { endStep, followUp, setStage, startStep } from './steps.js';
 import { addChildren, countEstimate, giveTurns, isLoop, subPlanOf } from './tree.js';
-import { hold, holdOutput, shorten } from './values.js';
+import { hold, holdOutput } from './values.js';
 
 function tooMany(run: Run, count: number): StepError | null {
   const total = run.steps.size - run.root.steps.length + count;

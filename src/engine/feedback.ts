@@ -1,12 +1,13 @@
 /** What a planner is told about a run, and what its answer is checked against. */
 import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 import { type Basis, emptyContext, type FeedbackContext, type Json } from '../protocol.js';
 import { describeGoal } from './goal.js';
 import { outputOf } from './names.js';
 import { isBusy, isDone, someIn } from './outcomes.js';
 import type { Group, Run, Step } from './run.js';
 import type { Replan } from './state.js';
-import { shorten, sizeOf } from './values.js';
+import { sizeOf } from './values.js';
 
 export function revisionOf({ state }: Run): number {
   return Math.max(1, state.revisions.length);

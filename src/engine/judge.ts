@@ -1,5 +1,7 @@
 /** Judges a step that has succeeded or spent its retries: by rules, then by a model, then by default. */
 import { expandText, holds, type Scope as Names } from '../expression/index.js';
+import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 import { isPermanent, type JudgeQuestion, type Judgment, type Rule, type StepError } from '../protocol.js';
 import { mayGoOn } from './ending.js';
 import { escalate, failStep } from './failure.js';
@@ -9,7 +11,6 @@ import { wantReplan } from './replan.js';
 import { attemptLimit, attemptsLeft, tryAgain } from './retry.js';
 import { log, type Run, type Step } from './run.js';
 import { effectOf, endStep, followUp, toolOf } from './steps.js';
-import { shorten } from './values.js';
 
 /** `error` is null for a success. */
 export function judge(run: Run, step: Step, error: StepError | null): void {
@@ -56,7 +57,9 @@ function matchRule(run: Run, step: Step, error: StepError | null): Judgment | un
     if (matched.error) warn(matched.error);
     if (matched.error || !matched.value) continue;
     const { id, action, when, feedback: template } = rule;
-    const feedback = tryField('feedback', () => (template === undefined ? null : shorten(expandText(template, names))));
+    const feedback = tryField('feedback', () =>
+      template === undefined ? null : shorten(expandText(template, names), limits.errorMessageCharacters),
+    );
     if (feedback.error) warn(feedback.error);
     return {
       action,

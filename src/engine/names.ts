@@ -1,9 +1,10 @@
 /** The names that a run's expressions can read. */
 import { ExpressionError, LazyObject, type Scope as Names } from '../expression/index.js';
+import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 import type { Json, StepError } from '../protocol.js';
 import { hasStepEnded, iso, type Run, type Scope, type Step } from './run.js';
 import { isLoop } from './tree.js';
-import { shorten } from './values.js';
 
 /** A list over a loop's instances. Once the loop has ended it cannot change, so many readers share one. */
 function listOf(loop: Step, name: 'output' | 'instances', entry: (instance: Step) => Json): Json[] {
@@ -100,6 +101,6 @@ export function tryField<T>(field: string, evaluation: () => T): Evaluated<T> {
   } catch (error) {
     if (!(error instanceof ExpressionError)) throw error;
     const message = [`In \`${field}\`: ${error.message}`, error.hint].filter(Boolean).join(' ');
-    return { error: { type: error.type, message: shorten(message) } };
+    return { error: { type: error.type, message: shorten(message, limits.errorMessageCharacters) } };
   }
 }

@@ -1,16 +1,10 @@
-import type { Request, RequestKind, WaitingStatus } from '../protocol.js';
+import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
+import { type Request, waitingStatus } from '../protocol.js';
 import { refuse } from './receipts.js';
 import { invariant, iso, log, type Run, type Step } from './run.js';
 import type { Replan } from './state.js';
 import { setStage, startStep, toolOf } from './steps.js';
-import { shorten } from './values.js';
-
-export const waitingStatus = {
-  approval: 'awaiting_approval',
-  task: 'awaiting_input',
-  escalation: 'needs_escalation',
-  replan: 'awaiting_input',
-} as const satisfies Record<RequestKind, WaitingStatus>;
 
 export type Question = Pick<Request, 'kind' | 'reason' | 'message'> &
   Partial<Pick<Request, 'action' | 'context'>> & { timeoutMs?: number };
@@ -40,7 +34,14 @@ function register(run: Run, name: string, about: About, question: Question): str
   };
   run.requests.set(id, { request, first, held: [] });
   if (environment.notifyOn.includes('request')) run.untold.add(id);
-  log(run, { type: 'request_opened', request_id: id, step_id, kind, reason, message: shorten(message) });
+  log(run, {
+    type: 'request_opened',
+    request_id: id,
+    step_id,
+    kind,
+    reason,
+    message: shorten(message, limits.errorMessageCharacters),
+  });
   return id;
 }
 

@@ -7,9 +7,9 @@ import { isUndone } from './outcomes.js';
 import { refuse } from './receipts.js';
 import { applyRevision } from './revision.js';
 import { hasStepEnded, log, stepAt, type Run, type Step } from './run.js';
+import { restoreRun } from './saving.js';
 import type { SavedRun } from './state.js';
 import { effectOf, endStep } from './steps.js';
-import { restoreRun } from './saving.js';
 
 /** Restores a run that has ended. One that Temporal cut short is ended here, with its writes in flight in doubt. */
 export function restoreEnded(saved: SavedRun): Run {

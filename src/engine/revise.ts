@@ -1,6 +1,6 @@
 /** Revisions that somebody sends. They are checked on the worker, one at a time, in the order they came. */
 import type { Revised } from '../plan/compiled.js';
-import type { Refusal, Revision, Sender } from '../protocol.js';
+import { isError, type Refusal, type Revision, type Sender } from '../protocol.js';
 import { basisFor, revisionOf } from './feedback.js';
 import { accept, refuse, type Entry } from './receipts.js';
 import { applyRevision } from './revision.js';
@@ -51,7 +51,7 @@ export function endRevisionCheck(run: Run, result: Revised | Refusal): void {
     const { by = null, reason: given = run.state.replan?.feedback ?? null, agent = false } = revision;
     const diagnostics =
       'diagnostics' in result ? result.diagnostics : applyRevision(run, result, { by, feedback: given, bound: agent });
-    const first = diagnostics.find(({ severity }) => severity === 'error');
+    const first = diagnostics.find(isError);
     if (first) refuse(run, entry, `The revision fails its checks. ${first.message}`, diagnostics);
     else accept(run, entry);
   } else {

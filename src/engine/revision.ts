@@ -1,7 +1,7 @@
 /** Puts a checked revision into effect. */
 import { expandArgs } from '../expression/index.js';
 import type { Revised } from '../plan/compiled.js';
-import { type Diagnostic, errorAt, isJsonObject, type JsonObject, own } from '../protocol.js';
+import { changedStep, type Diagnostic, isJsonObject, type JsonObject, own } from '../protocol.js';
 import { revisionOf } from './feedback.js';
 import { rememberGates } from './kept-gates.js';
 import { mergePlan, type Merge } from './merge.js';
@@ -40,7 +40,7 @@ export function applyRevision(run: Run, revised: Revised, authorship: Authorship
   };
   for (const step of run.steps.values()) preserve(run, step, named);
   const { plan: root, records } = mergePlan(merge, run.root, revised.plan.root);
-  if (merge.conflicts.length > 0) return merge.conflicts.map(conflict);
+  if (merge.conflicts.length > 0) return merge.conflicts.map((message) => changedStep('steps', message));
 
   if (state.replan?.reason === 'failure') state.spent.replans++;
   endReplan(run, 'the plan was revised');
@@ -100,11 +100,6 @@ function preserve(run: Run, step: Step, named: Merge['named']): void {
     expandArgs(undo.args, { ...stepNames(run, step), output: record.output ?? null }),
   );
   if (!resolved.error) record.undoArgs ??= resolved.value;
-}
-
-function conflict(message: string): Diagnostic {
-  const hint = 'Leave the step out or list it as it was, and put new work under a new id.';
-  return errorAt('changed_step', 'steps', message, hint);
 }
 
 /** Takes in the tools and named plans of a sub-plan that the planner has written. */

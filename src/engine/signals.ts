@@ -1,5 +1,6 @@
 /** Reads what somebody sent. It may be anything at all, and reading it never throws. */
 import { limits, mebibytes } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 import {
   isJsonObject,
   own,
@@ -10,7 +11,7 @@ import {
   type Revision,
   type Sender,
 } from '../protocol.js';
-import { shorten, sizeOf } from './values.js';
+import { sizeOf } from './values.js';
 
 const nameCharacters = 1024;
 
@@ -28,7 +29,9 @@ const fieldsOf: Record<DecisionName, string[]> = {
 export function textAt(payload: unknown, key: string): string | undefined {
   const value = isJsonObject(payload) ? own(payload, key) : undefined;
   if (typeof value === 'number') return String(value);
-  return typeof value === 'string' ? shorten(value, key === 'reason' ? undefined : nameCharacters) : undefined;
+  return typeof value === 'string'
+    ? shorten(value, key === 'reason' ? limits.errorMessageCharacters : nameCharacters)
+    : undefined;
 }
 
 /** Takes what it can: a flaw in who sent an abort is no reason to go on. */

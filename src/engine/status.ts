@@ -1,8 +1,7 @@
 /** Where a run stands. Nothing here costs more for a larger plan, so it can be asked often. */
 import { limits } from '../limits.js';
-import type { Progress, Request, RunStatus, Watch } from '../protocol.js';
+import { type Progress, type Request, type RunStatus, waitingStatus, type Watch } from '../protocol.js';
 import { awaitsRoom } from './dispatch.js';
-import { waitingStatus } from './requests.js';
 import type { Run } from './run.js';
 
 export function openRequests(run: Run, most = Infinity): Request[] {

@@ -47,7 +47,3 @@ export function holdOutput(run: Run, step: Step, output: Json): StepError | null
   if (!problem) step.record.output = output;
   return problem;
 }
-
-export function shorten(text: string, most: number = limits.errorMessageCharacters): string {
-  return text.length > most ? `${text.slice(0, most)}…` : text;
-}

@@ -1,4 +1,4 @@
-import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 
 export class ExpressionError extends Error {
   override readonly name = 'ExpressionError';
@@ -14,10 +14,6 @@ export class ExpressionError extends Error {
 
 export function invalid(message: string, hint: string | null = null): ExpressionError {
   return new ExpressionError('expression', message, hint);
-}
-
-export function shorten(text: string): string {
-  return text.length > limits.quotedCharacters ? `${text.slice(0, limits.quotedCharacters)}…` : text;
 }
 
 export function quote(text: string): string {

@@ -1,6 +1,7 @@
+import { shorten } from '../protocol/safe-text.js';
 import { own, type Json } from '../protocol.js';
 import type { Budget } from './budget.js';
-import { invalid, quote, shorten } from './error.js';
+import { invalid, quote } from './error.js';
 import { nullHasNo, readIndex, readSlice } from './indexing.js';
 import { didYouMean } from './nearest.js';
 import { finite } from './numbers.js';

@@ -1,7 +1,8 @@
 import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 import { isJsonObject, own, type Json } from '../protocol.js';
 import type { Budget } from './budget.js';
-import { ExpressionError, invalid, quote, shorten } from './error.js';
+import { ExpressionError, invalid, quote } from './error.js';
 import { didYouMean } from './nearest.js';
 import { isSequence } from './operators.js';
 import { LazyObject } from './scope.js';

@@ -3,10 +3,10 @@ import { buildCatalog, type Catalog } from '../catalog/index.js';
 import { loadConfig } from '../config/index.js';
 import { gatesOfTool } from '../plan/explain/gates.js';
 import { checkPlan, PlanError } from '../plan/index.js';
-import type { Diagnostic } from '../protocol.js';
+import { type Diagnostic, isError } from '../protocol.js';
 import { type Fields, fitted, listed } from './abridge.js';
 import type { CatalogJob } from './catalog-process.js';
-import { diagnosticsView, isError, reply, replying } from './reply.js';
+import { diagnosticsView, reply, replying } from './reply.js';
 import { readNewPlan } from './submission.js';
 
 type Job<Kind> = Extract<CatalogJob, { kind: Kind }>;

@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import type { Diagnostic } from '../protocol.js';
+import { type Diagnostic, isError } from '../protocol.js';
 import { type Cutter, type Fields, fitted } from './abridge.js';
 
 /** The call was understood, and changed nothing. */
@@ -18,10 +18,6 @@ export class RefusedError extends Error {
 /** Some clients show the model only the text. */
 export function reply(content: Fields): CallToolResult {
   return { structuredContent: content, content: [{ type: 'text', text: JSON.stringify(content) }] };
-}
-
-export function isError({ severity }: Diagnostic): boolean {
-  return severity === 'error';
 }
 
 export function diagnosticsView(diagnostics: Diagnostic[], cutter: Cutter): Fields[] {

@@ -2,7 +2,7 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Run } from '../client.js';
-import { blockedStatuses, endedStatuses } from '../protocol.js';
+import { runStatuses } from '../protocol.js';
 import { type Fields, fitted, listed, paged } from './abridge.js';
 import { inputs, json, offset, plan, reason, runId, waiting } from './arguments.js';
 import type { Follower } from './follower.js';
@@ -109,7 +109,7 @@ function addReadingTools(server: McpServer, follower: Follower, withClient: With
     {
       description: "Lists this project's runs, newest first. Use it to pick up work from an earlier conversation.",
       inputSchema: z.strictObject({
-        status: z.enum(['running', ...blockedStatuses, ...endedStatuses]).optional(),
+        status: z.enum(runStatuses).optional(),
         offset,
       }),
       annotations: readOnly,

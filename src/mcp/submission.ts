@@ -1,9 +1,9 @@
 /** Reads the plans that an agent sends. */
 import { asObject, importPlan } from '../plan/dialects/index.js';
 import { checkPlan, makeDiagnostic, PlanError, readDocument } from '../plan/index.js';
-import { isJsonObject, type Diagnostic, type JsonObject } from '../protocol.js';
+import { type Diagnostic, isError, isJsonObject, type JsonObject } from '../protocol.js';
 import type { GivenPlan } from './arguments.js';
-import { isError, RefusedError } from './reply.js';
+import { RefusedError } from './reply.js';
 
 export interface Submission {
   plan: JsonObject;

@@ -4,6 +4,7 @@ import { limits } from '../limits.js';
 import { schemaProblems } from '../plan/index.js';
 import { json } from '../plan/read/json.js';
 import { ReadFault } from '../plan/read/syntax.js';
+import { shorten } from '../protocol/safe-text.js';
 import type { Json, JsonObject, Usage } from '../protocol.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
 
@@ -14,10 +15,9 @@ export interface Reply {
   warnings: unknown[];
 }
 
-/** The start of a provider's words, for a message. The mask finds a key that is cut at "…". */
+/** The start of a provider's words, for a message. */
 export function excerpt(text: string): string {
-  const most = limits.models.reasonCharacters;
-  return text.length > most ? `${text.slice(0, most)}…` : text;
+  return shorten(text, limits.models.reasonCharacters);
 }
 
 function faultOf({ text, finishReason }: Reply): string | null {

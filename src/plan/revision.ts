@@ -1,11 +1,11 @@
 /** Makes a whole plan of an answer, and holds it to what the run has done. */
-import { type Basis, type Diagnostic, isJsonObject, type JsonObject, own } from '../protocol.js';
+import { type Basis, changedStep, type Diagnostic, isError, isJsonObject, type JsonObject, own } from '../protocol.js';
 import type { NamedPlans } from './check/includes.js';
 import { type CheckContext, checkPlan, type CheckResult } from './check/plan.js';
 import type { CheckedPlan, CompiledPlan } from './compiled.js';
 import { makeDiagnostic, PlanError } from './diagnostic.js';
 import { importPlan } from './dialects/index.js';
-import { parsePath, type Path } from './path.js';
+import { formatPath, parsePath, type Path } from './path.js';
 import { readDocument } from './read/document.js';
 import { describeValue, quote } from './wording.js';
 
@@ -21,7 +21,7 @@ export function checkAnswer(answer: unknown, basis: Basis, context: Context): Ch
     if (!imported) return checkNative(answer, basis, context);
     const { diagnostics: found, checked } = checkNative(imported.plan, basis, context);
     const diagnostics = imported.report(found);
-    return { diagnostics, checked: diagnostics.some(({ severity }) => severity === 'error') ? null : checked };
+    return { diagnostics, checked: diagnostics.some(isError) ? null : checked };
   } catch (error) {
     if (error instanceof PlanError) return { diagnostics: error.diagnostics, checked: null };
     throw error;
@@ -112,7 +112,6 @@ function changedSteps({ root, named }: CheckedPlan, basis: Basis): Diagnostic[] 
   const parents = new Set(
     basis.locked.flatMap(([address]) => [...address.matchAll(/\//g)].map(({ index }) => address.slice(0, index))),
   );
-  const hint = 'Leave the step out or list it as it was, and put new work under a new id.';
 
   /** A named plan's steps are not in the answer, so their faults stand at `namedAt`, where it is named. */
   function within(plan: CompiledPlan, prefix: string, base: Path, namedAt?: Path): Diagnostic[] {
@@ -121,7 +120,7 @@ function changedSteps({ root, named }: CheckedPlan, basis: Basis): Diagnostic[] 
       const path = [...base, 'steps', index];
       if ((locked.get(address) ?? digest) !== digest) {
         const message = `${quote(address)} has completed, or has a call in flight or in doubt, and cannot be changed.`;
-        return [makeDiagnostic('changed_step', namedAt ?? path, message, hint)];
+        return [changedStep(formatPath(namedAt ?? path), message)];
       }
       if (!parents.has(address)) return [];
       const inner = [...path, 'plan'];

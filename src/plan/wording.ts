@@ -1,7 +1,7 @@
 /** Phrases that the messages of several checks share. */
-import { shorten } from '../expression/error.js';
 import { didYouMean } from '../expression/nearest.js';
 import { limits } from '../limits.js';
+import { shorten } from '../protocol/safe-text.js';
 
 const typeNames = new Map([
   ['string', 'text'],

@@ -1,12 +1,5 @@
 import type { Json, JsonObject } from './json.js';
-import {
-  type DecisionRecord,
-  type Diagnostic,
-  type Progress,
-  type Request,
-  type RunEvent,
-  type RunStatus,
-} from './report.js';
+import type { DecisionRecord, Diagnostic, Progress, Request, RunEvent, RunStatus } from './report.js';
 
 export const workflowType = 'runPlan';
 export const searchAttributeNames = { planId: 'PlanId', status: 'PlanStatus' } as const;

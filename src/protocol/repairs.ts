@@ -2,7 +2,7 @@ import { limits } from '../limits.js';
 import type { Usage } from './calls.js';
 import { isJsonObject, type Json } from './json.js';
 import type { PlannerReply } from './planning.js';
-import type { Diagnostic } from './report.js';
+import { type Diagnostic, isError } from './report.js';
 
 interface Planning<Passed> {
   timeoutMs: number;
@@ -43,7 +43,7 @@ export async function planWithRepairs<Passed extends { plan: unknown }>(
     const checked = await planning.check(answer);
     if (!('diagnostics' in checked)) return { passed: checked, usage };
     diagnostics = checked.diagnostics;
-    reason = `Its last answer fails the checks. ${diagnostics.find(({ severity }) => severity === 'error')?.message ?? ''}`;
+    reason = `Its last answer fails the checks. ${diagnostics.find(isError)?.message ?? ''}`;
   }
   return { reason, diagnostics, usage };
 }

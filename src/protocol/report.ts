@@ -38,9 +38,23 @@ export interface Diagnostic {
   hint: string | null;
 }
 
+export function isError({ severity }: Diagnostic): boolean {
+  return severity === 'error';
+}
+
 /** An error that has no place in a file. */
 export function errorAt(code: DiagnosticCode, path: string, message: string, hint: string | null = null): Diagnostic {
   return { code, severity: 'error', message, path, file: null, line: null, column: null, hint };
+}
+
+/** A revision changes a step that must stay as it is. */
+export function changedStep(path: string, message: string): Diagnostic {
+  return errorAt(
+    'changed_step',
+    path,
+    message,
+    'Leave the step out or list it as it was, and put new work under a new id.',
+  );
 }
 
 export interface StepError {
@@ -53,15 +67,18 @@ export type EndedStepStatus = 'completed' | 'failed' | 'rejected' | 'skipped' | 
 export type StepStatus = 'pending' | 'in_progress' | WaitingStatus | EndedStepStatus;
 
 export const endedStatuses = ['completed', 'failed', 'rejected', 'aborted'] as const;
-export const blockedStatuses = [
-  'awaiting_approval',
-  'awaiting_input',
-  'needs_escalation',
-  'needs_replan',
-  'paused',
-] as const;
+const blockedStatuses = ['awaiting_approval', 'awaiting_input', 'needs_escalation', 'needs_replan', 'paused'] as const;
 export type EndedStatus = (typeof endedStatuses)[number];
-export type RunStatus = 'running' | (typeof blockedStatuses)[number] | EndedStatus;
+export const runStatuses = ['running', ...blockedStatuses, ...endedStatuses] as const;
+export type RunStatus = (typeof runStatuses)[number];
+
+/** The status of a step that waits on a request of each kind. */
+export const waitingStatus = {
+  approval: 'awaiting_approval',
+  task: 'awaiting_input',
+  escalation: 'needs_escalation',
+  replan: 'awaiting_input',
+} as const satisfies Record<RequestKind, WaitingStatus>;
 
 export function hasEnded(status: string): status is EndedStatus {
   return endedStatuses.some((ended) => ended === status);

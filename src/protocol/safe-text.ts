@@ -1,3 +1,5 @@
+import { limits } from '../limits.js';
+
 /** Characters that move the cursor, start an escape sequence, reorder the text around them or cannot be seen. */
 export const unsafeCharacters = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
 
@@ -9,6 +11,11 @@ export function safe(text: string): string {
     unsafeCharacters,
     (character) => shortEscapes[character] ?? character.split('').map(escapeUnit).join(''),
   );
+}
+
+/** The start of a long text. The mask finds a secret that is cut at this "…". */
+export function shorten(text: string, most: number = limits.quotedCharacters): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
 /** One UTF-16 unit, as JSON writes it. */

@@ -33,10 +33,10 @@ async function run({ language, source, variables = {} }: Job): Promise<Result> {
     const fix = 'Rename it in "args": use letters, digits and _, with no digit first, and no reserved word.';
     return failure('invalid_args', `${JSON.stringify(unusable)} cannot name a variable in ${language}. ${fix}`);
   }
-  const ending = interpreter.run(source, variables, print);
-  return 'json' in ending && Buffer.byteLength(ending.json) > limits.outputBytes
+  const result = interpreter.run(source, variables, print);
+  return 'json' in result && Buffer.byteLength(result.json) > limits.outputBytes
     ? failure('limit', `The result is over ${mebibytes(limits.outputBytes)}. Return less.`)
-    : ending;
+    : result;
 }
 
 new Worker(new URL('watch-main.js', import.meta.url), { workerData: Number(process.argv[2]), execArgv: [] }).unref();

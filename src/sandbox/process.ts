@@ -16,12 +16,12 @@ const entry = fileURLToPath(new URL('../../dist/sandbox/child-main.js', import.m
 const slots = new Slots(limits.sandbox.processes);
 
 export async function runInProcess(job: Job, context: Context): Promise<unknown> {
-  const ending = await slots.use(context.signal, () => endingOf(job, context));
-  if ('error' in ending) throw new ToolError(ending.error.message, { type: ending.error.type });
-  return JSON.parse(ending.json);
+  const result = await slots.use(context.signal, () => resultOf(job, context));
+  if ('error' in result) throw new ToolError(result.error.message, { type: result.error.type });
+  return JSON.parse(result.json);
 }
 
-async function endingOf(job: Job, { signal, log }: Context): Promise<Result> {
+async function resultOf(job: Job, { signal, log }: Context): Promise<Result> {
   const child = spawn(process.execPath, [`--stack-size=${limits.sandbox.nodeStackKiB}`, entry, String(process.pid)], {
     cwd: '/',
     env: {},
@@ -36,15 +36,15 @@ async function endingOf(job: Job, { signal, log }: Context): Promise<Result> {
   // A process that has gone away says so by how it ended.
   child.stdin?.on('error', () => undefined).end(JSON.stringify(job));
 
-  let ending: Result | undefined;
+  let result: Result | undefined;
   onMessage(child.stdio[messageDescriptor], (message) => {
     if ('print' in message) return log(message.print);
-    ending = message;
+    result = message;
     kill();
   });
   await once(child, 'close').finally(() => signal.removeEventListener('abort', kill));
   signal.throwIfAborted();
-  if (ending) return ending;
+  if (result) return result;
   if (child.signalCode === memorySignal) return outOfMemory;
   const how = child.signalCode ?? `exit code ${child.exitCode}`;
   return failure('code_error', `The ${job.language} interpreter ended with ${how} before the code had finished.`);

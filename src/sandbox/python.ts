@@ -35,7 +35,7 @@ function run(source: string, variables: JsonObject, print: (text: string) => voi
     const program = new Monty([opening(Object.keys(variables)), source, closing].join('\n'), {
       inputs: ['__variables'],
     });
-    return endingOf(
+    return resultOf(
       program.run({
         inputs: { __variables: JSON.stringify(Object.values(variables)) },
         limits: { maxMemory: limits.sandbox.memoryBytes },
@@ -47,13 +47,13 @@ function run(source: string, variables: JsonObject, print: (text: string) => voi
     );
   } catch (error) {
     if (!(error instanceof MontyError)) throw error;
-    return errorEnding(error, shift);
+    return errorResult(error, shift);
   } finally {
     flush();
   }
 }
 
-function endingOf(value: unknown): Result {
+function resultOf(value: unknown): Result {
   const pair: unknown[] = Array.isArray(value) ? value : [];
   const [kind, text] = pair;
   if (kind === 'not json') return notJson(String(text));
@@ -74,7 +74,7 @@ function roundedInteger(json: string): string | undefined {
   });
 }
 
-function errorEnding(error: MontyError, shift: number): Result {
+function errorResult(error: MontyError, shift: number): Result {
   if (error.exception.typeName === 'MemoryError') return outOfMemory;
   const outside = /^NotImplementedError: OS function '(.*)' not implemented/.exec(error.message);
   const message = outside

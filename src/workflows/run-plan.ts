@@ -7,7 +7,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { createRun, reportOf, restoreRun, saveRun, type SavedRun } from '../engine/index.js';
-import { isJsonObject, refusedFailureType, type Json, type Refusal, type Report } from '../protocol.js';
+import { isError, isJsonObject, type Json, type Refusal, refusedFailureType, type Report } from '../protocol.js';
 import { locally, promptly } from './activities.js';
 import { showRefused } from './display.js';
 import { Driver } from './driver.js';
@@ -68,7 +68,7 @@ async function begin(driver: Driver, input: Json): Promise<void> {
 
 function refusal(driver: Driver, { diagnostics }: Refusal): ApplicationFailure {
   showRefused(driver.run);
-  const message = `The plan was refused. ${diagnostics.find(({ severity }) => severity === 'error')?.message ?? ''}`;
+  const message = `The plan was refused. ${diagnostics.find(isError)?.message ?? ''}`;
   return failure(refusedFailureType, message, { diagnostics });
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Run } from '../../client.js';
 import { commandLine } from '../../protocol/command-line.js';
-import { isJsonObject, type Json, type Receipt, type Sender } from '../../protocol.js';
+import { isJsonObject, type Receipt, type Sender } from '../../protocol.js';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
@@ -9,6 +9,7 @@ import { ArgumentError } from '../failure.js';
 import { parseCount, planArgumentHelp, type ProseOption, proseOption } from '../options.js';
 import { answer, isJsonMode, printJson, warn } from '../terminal/output.js';
 import { safe } from '../terminal/text.js';
+import { readJson } from '../typed-json.js';
 
 interface ApproveOptions extends Sender {
   args?: string;
@@ -88,7 +89,7 @@ async function approve(id: string, step: string, options: ApproveOptions): Promi
   const { prompt } = options;
   if (options.args === undefined && prompt === undefined)
     return decide(id, `Approved ${step}.`, (run) => run.approve(step, sender(options)));
-  const args = options.args === undefined ? undefined : parseJson(options.args);
+  const args = options.args === undefined ? undefined : readJson(options.args);
   if (args instanceof Error || (args !== undefined && !isJsonObject(args))) {
     const cause = args instanceof Error ? ` (${args.message})` : '';
     return malformed(`--args is not a JSON object${cause}. Write it like '{"path": "a.txt"}'.`);
@@ -103,7 +104,7 @@ async function resolve(id: string, step: string, options: ResolveOptions): Promi
   const [flag] = chosen;
   if (flag)
     return decide(id, `${flag.done} ${step}.`, (run) => run.resolve(step, { ...flag.fields, ...sender(options) }));
-  const output = parseJson(options.output ?? '');
+  const output = readJson(options.output ?? '');
   if (output instanceof Error)
     return malformed(`--output is not JSON (${output.message}). Text needs its own quotes, like '"done"'.`);
   return decide(id, `Completed ${step}.`, (run) => run.resolve(step, { output, ...sender(options) }));
@@ -124,19 +125,6 @@ async function revise(
     if (!isJsonMode()) warn(diagnosticLines(diagnostics, document));
     return { ...receipt, diagnostics };
   });
-}
-
-function parseJson(text: string): Json | Error {
-  try {
-    // Parsed JSON is JSON. A number that overflows would be sent as null.
-    return JSON.parse(text, (_, value: unknown) => {
-      if (typeof value === 'number' && !Number.isFinite(value)) throw new RangeError('a number is too large');
-      return value;
-    }) as Json;
-  } catch (error) {
-    if (error instanceof Error) return error;
-    throw error;
-  }
 }
 
 /** The options hold `json` too, which must not be sent. */

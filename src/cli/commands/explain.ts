@@ -1,6 +1,14 @@
 import { action, defineCommand } from '../command.js';
 import { exitCodes, type ExitCode } from '../exit.js';
-import { choiceOption, collect, formatOption, parseCount, planArgumentHelp, proseOption } from '../options.js';
+import {
+  collect,
+  concurrencyOption,
+  formatOption,
+  inputsOption,
+  orderOption,
+  planArgumentHelp,
+  proseOption,
+} from '../options.js';
 import type { PlanOptions } from '../submission.js';
 import { answer } from '../terminal/output.js';
 
@@ -17,9 +25,9 @@ export const explainCommand = defineCommand('explain', "Show a plan's order, tim
   .addOption(formatOption())
   .option('--all', 'list every step, however many')
   .option('--input <name=value>', 'an input, as for run; any may be left out (repeatable)', collect)
-  .option('--inputs <file>', 'a JSON or YAML file of inputs; --input beats it')
-  .addOption(choiceOption('--order <order>', "replace the plan's order", ['listed', 'graph']))
-  .option('--concurrency <n>', "replace the plan's concurrency", parseCount)
+  .addOption(inputsOption())
+  .addOption(orderOption())
+  .addOption(concurrencyOption())
   .addOption(proseOption())
   .action(action(explain));
 

@@ -1,4 +1,4 @@
-import { blockedStatuses, endedStatuses, type RunStatus } from '../../protocol.js';
+import { type RunStatus, runStatuses } from '../../protocol.js';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
@@ -8,9 +8,7 @@ import { answer } from '../terminal/output.js';
 export const listCommand = defineCommand('list', 'List the runs of the configured task queue', [
   'dplan list --status awaiting_approval',
 ])
-  .addOption(
-    choiceOption('--status <status>', 'only runs with this status', ['running', ...blockedStatuses, ...endedStatuses]),
-  )
+  .addOption(choiceOption('--status <status>', 'only runs with this status', runStatuses))
   .action(action(listRuns));
 
 async function listRuns({ status }: { status?: RunStatus }): Promise<ExitCode> {

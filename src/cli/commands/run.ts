@@ -6,8 +6,10 @@ import { ArgumentError } from '../failure.js';
 import {
   choiceOption,
   collect,
+  concurrencyOption,
   detachOption,
-  parseCount,
+  inputsOption,
+  orderOption,
   planArgumentHelp,
   proseOption,
   yesOption,
@@ -37,12 +39,12 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
     ]),
   )
   .option('--input <name=value>', "an input; text, unless the plan's default has another type (repeatable)", collect)
-  .option('--inputs <file>', 'a JSON or YAML file of inputs; --input beats it')
+  .addOption(inputsOption())
   .option('--id <id>', "the run's id; attaches to that run if it has the same plan and inputs")
   .addOption(detachOption())
   .addOption(yesOption())
-  .addOption(choiceOption('--order <order>', "replace the plan's order", ['listed', 'graph']))
-  .option('--concurrency <n>', "replace the plan's concurrency", parseCount)
+  .addOption(orderOption())
+  .addOption(concurrencyOption())
   .addOption(
     choiceOption('--on-failure <mode>', "replace the plan's on_failure", ['stop', 'continue', 'replan', 'escalate']),
   )

@@ -1,3 +1,4 @@
+import { isError } from '../../protocol.js';
 import { action, defineCommand } from '../command.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { type ProseOption, proseOption } from '../options.js';
@@ -12,7 +13,7 @@ export const validateCommand = defineCommand('validate', 'Check plans against th
   .action(action(validatePlans));
 
 async function validatePlans(files: string[], { prose }: ProseOption): Promise<ExitCode> {
-  const [{ loadConfig }, { buildCatalog }, { checkPlan, readPlanFile, withProse }, { diagnosticLines, hasErrors }] =
+  const [{ loadConfig }, { buildCatalog }, { checkPlan, readPlanFile, withProse }, { diagnosticLines }] =
     await Promise.all([
       import('../../config/index.js'),
       import('../../catalog/index.js'),
@@ -24,9 +25,11 @@ async function validatePlans(files: string[], { prose }: ProseOption): Promise<E
     let exit: ExitCode = exitCodes.ok;
     for (const file of files) {
       const document = withProse(await readPlanFile(file), prose);
-      const found = hasErrors(document.diagnostics) ? [] : checkPlan(document.value, catalog.checkContext).diagnostics;
+      const found = document.diagnostics.some(isError)
+        ? []
+        : checkPlan(document.value, catalog.checkContext).diagnostics;
       const diagnostics = [...document.diagnostics, ...document.locate(found)];
-      const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
+      const errors = diagnostics.filter(isError).length;
       answer({ file, valid: errors === 0, diagnostics }, () => [
         ...diagnosticLines(diagnostics, document),
         `${safe(file)}: ${verdict(errors, diagnostics.length - errors)}`,

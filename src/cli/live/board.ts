@@ -1,4 +1,4 @@
-import type { RunEvent, StepReport, StepStatus } from '../../protocol.js';
+import { type RunEvent, type StepReport, type StepStatus, waitingStatus } from '../../protocol.js';
 import { duration } from '../terminal/text.js';
 import { errorText } from '../views/value.js';
 
@@ -12,13 +12,6 @@ export interface Row {
   startedAt: number | null;
   finishedAt: number | null;
 }
-
-const waitingStatus = {
-  approval: 'awaiting_approval',
-  task: 'awaiting_input',
-  escalation: 'needs_escalation',
-  replan: 'awaiting_input',
-} as const;
 
 /** Each step's state: a report, with events folded in. Events that the report has seen already lead back to it. */
 export class Board {

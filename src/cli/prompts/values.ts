@@ -3,6 +3,7 @@ import { canonicalJson, isJsonObject, own, type Json, type JsonObject } from '..
 import { paint } from '../terminal/color.js';
 import { print } from '../terminal/output.js';
 import { safe, safeJson } from '../terminal/text.js';
+import { readJson } from '../typed-json.js';
 import { editorName, inEditor } from './editor.js';
 import type { Questions } from './questions.js';
 
@@ -95,11 +96,9 @@ async function untilParsed<Value>(
 }
 
 function parseJson(text: string): Json {
-  // JSON.parse gives nothing else, once infinities are refused.
-  return JSON.parse(text, (_, value: unknown) => {
-    if (value === Infinity || value === -Infinity) throw new SyntaxError('a number is too large');
-    return value;
-  }) as Json;
+  const value = readJson(text);
+  if (value instanceof Error) throw value;
+  return value;
 }
 
 function parseArguments(text: string, before: JsonObject): JsonObject {

@@ -19,6 +19,10 @@ export function count(amount: number): string {
   return amount.toLocaleString('en-US');
 }
 
+export function dollars(amount: number): string {
+  return `$${amount.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 6 })}`;
+}
+
 export function counted(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }

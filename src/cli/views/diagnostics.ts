@@ -2,10 +2,6 @@ import { type Document, formatDiagnostic, readDocumentFileSync } from '../../pla
 import type { Diagnostic } from '../../protocol.js';
 import { safeLines } from '../terminal/text.js';
 
-export function hasErrors(diagnostics: Diagnostic[]): boolean {
-  return diagnostics.some(({ severity }) => severity === 'error');
-}
-
 /** A diagnostic of a named plan lies in another file than `main`, and shows its line if that file is at hand. */
 export function diagnosticLines(diagnostics: Diagnostic[], main?: Pick<Document, 'file' | 'text'>): string[] {
   const texts = new Map([[main?.file ?? null, main?.text]]);

@@ -1,7 +1,7 @@
 import { limits } from '../../limits.js';
 import type { ExplainedStep, Explanation } from '../../plan/explain/index.js';
 import { table } from '../terminal/table.js';
-import { count, counted, duration } from '../terminal/text.js';
+import { count, counted, dollars, duration } from '../terminal/text.js';
 import { paragraph } from './paragraph.js';
 
 /** Writes and gates are never cut: they are what a reader must not miss. */
@@ -39,13 +39,12 @@ function summary(explanation: Explanation): string[] {
   const { plan_id, goal, order, concurrency, steps, estimate, gates, open_ended, truncated } = explanation;
   const lacking = (amount: number): string => (amount > 0 ? ` (no estimate for ${counted(amount, 'step')})` : '');
   const pace = order === 'listed' ? 'one at a time' : 'each once its needs have ended';
-  const cost = estimate.cost_usd.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 6 });
   return [
     `Plan ${plan_id}: ${counted(steps.length, 'step')}, ${pace}, up to ${counted(concurrency, 'call')} at once`,
     goal !== null && `Goal: ${goal}`,
     `Time: ${timeText(estimate.duration_ms)}${lacking(estimate.steps_without_duration)}` +
       (gates.length > 0 ? ', plus waiting for approval' : ''),
-    `Cost: $${cost}${lacking(estimate.steps_without_cost)}`,
+    `Cost: ${dollars(estimate.cost_usd)}${lacking(estimate.steps_without_cost)}`,
     steps.some(({ times }) => times === null) && '×? marks a list of unknown length, which is counted as one.',
     steps.some(({ when }) => when !== null) && 'A step with a condition is counted as if it runs.',
     open_ended && 'A planner will add steps, whose time, cost, writes and gates are not shown.',

@@ -1,7 +1,7 @@
 import { commandLine } from '../../protocol/command-line.js';
 import { hasEnded, type Metrics, type Report } from '../../protocol.js';
 import { paintStatus } from '../terminal/color.js';
-import { count, counted, duration, safe } from '../terminal/text.js';
+import { count, counted, dollars, duration, safe } from '../terminal/text.js';
 import { openRequestLines } from './requests.js';
 import { errorText, field, undoText } from './value.js';
 
@@ -54,6 +54,5 @@ function rollbackText({ steps }: Report): string | null {
 }
 
 function spentText({ tokens, cost_usd }: Metrics): string | null {
-  const cost = cost_usd.toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 6 });
-  return tokens > 0 ? `${counted(tokens, 'token')}${cost_usd > 0 ? `, $${cost}` : ''}` : null;
+  return tokens > 0 ? `${counted(tokens, 'token')}${cost_usd > 0 ? `, ${dollars(cost_usd)}` : ''}` : null;
 }

@@ -19,7 +19,7 @@ export interface ToolSignature {
   literal: readonly string[];
 }
 
-export interface Catalog {
+export interface CatalogView {
   /** Without it, tools and their arguments are not checked. */
   tools?: ReadonlyMap<string, ToolSignature>;
   denies?: (tool: string) => boolean;
@@ -33,7 +33,11 @@ export interface Catalog {
   secrets?: { names: readonly string[]; allows(secret: string, tool: string): boolean };
 }
 
-export function checkCalls({ fields: step, path, damaged }: StepOutline, catalog: Catalog, findings: Findings): void {
+export function checkCalls(
+  { fields: step, path, damaged }: StepOutline,
+  catalog: CatalogView,
+  findings: Findings,
+): void {
   checkSchema(step.expect, [...path, 'expect'], findings);
   checkSchema(step.llm?.schema, [...path, 'llm', 'schema'], findings);
   if (step.code) isAllowed('code', [...path, 'code'], catalog, findings);
@@ -57,7 +61,7 @@ export function checkCalls({ fields: step, path, damaged }: StepOutline, catalog
   if (undoTool) checkArgs(undoTool, step.undo?.args ?? {}, [...path, 'undo', 'args'], findings);
 }
 
-function checkModel(given: string | undefined, llmPath: Path, { models }: Catalog, findings: Findings): void {
+function checkModel(given: string | undefined, llmPath: Path, { models }: CatalogView, findings: Findings): void {
   const name = given ?? 'default';
   if (!models || models.includes(name)) return;
   const path = given === undefined ? llmPath : [...llmPath, 'model'];
@@ -70,7 +74,7 @@ function checkModel(given: string | undefined, llmPath: Path, { models }: Catalo
   }
 }
 
-export function checkSecret(name: string, { path, call }: Site, catalog: Catalog, findings: Findings): void {
+export function checkSecret(name: string, { path, call }: Site, catalog: CatalogView, findings: Findings): void {
   const { secrets, tools } = catalog;
   if (!secrets) return;
   if (!secrets.names.includes(name)) {
@@ -83,7 +87,7 @@ export function checkSecret(name: string, { path, call }: Site, catalog: Catalog
 }
 
 /** Undefined for a tool that is unknown or denied, which is a fault reported elsewhere. */
-export function usableTool(name: string | undefined, { tools, denies }: Catalog): ToolSignature | undefined {
+export function usableTool(name: string | undefined, { tools, denies }: CatalogView): ToolSignature | undefined {
   return name === undefined || denies?.(name) ? undefined : tools?.get(name);
 }
 
@@ -92,13 +96,18 @@ function checkSchema(schema: unknown, path: Path, findings: Findings): void {
   if (fault !== null) findings.add('schema', path, `This is not a valid JSON Schema: ${fault}.`);
 }
 
-function isAllowed(name: string, path: Path, { denies }: Catalog, findings: Findings): boolean {
+function isAllowed(name: string, path: Path, { denies }: CatalogView, findings: Findings): boolean {
   if (!denies?.(name)) return true;
   findings.add('denied', path, `The policy forbids ${quote(name)}.`, 'See "policy" in the config.');
   return false;
 }
 
-export function findTool(name: string, path: Path, catalog: Catalog, findings: Findings): ToolSignature | undefined {
+export function findTool(
+  name: string,
+  path: Path,
+  catalog: CatalogView,
+  findings: Findings,
+): ToolSignature | undefined {
   const { tools } = catalog;
   if (tools && !tools.has(name)) {
     const hint = [didYouMean(name, tools.keys()), '`dplan tools` lists them all.'].filter(Boolean).join(' ');

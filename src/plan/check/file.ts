@@ -10,7 +10,7 @@ import { planSchema, runSettings } from '../schema.js';
 import { describeValue } from '../wording.js';
 import { zodDiagnostics } from '../zod-diagnostics.js';
 import { boundedJson } from './bounds.js';
-import { type Catalog, checkCalls } from './calls.js';
+import { type CatalogView, checkCalls } from './calls.js';
 import { Findings } from './findings.js';
 import { checkInputs, checkNames } from './names.js';
 
@@ -28,7 +28,7 @@ export interface PlanFile {
 /** Gives only diagnostics if the value cannot be taken for a plan at all. */
 export function checkFile(
   value: unknown,
-  catalog: Catalog,
+  catalog: CatalogView,
   inputs?: JsonObject,
   kept?: readonly string[],
 ): PlanFile | Diagnostic[] {

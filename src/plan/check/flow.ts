@@ -3,7 +3,7 @@ import { analyseExpression, ExpressionError, type Reference } from '../../expres
 import type { StepOutline } from '../outline.js';
 import { formatPath } from '../path.js';
 import { listOf, quote, typeName } from '../wording.js';
-import { type Catalog, usableTool } from './calls.js';
+import { type CatalogView, usableTool } from './calls.js';
 import type { Findings } from './findings.js';
 import type { Graph } from './graph.js';
 import { anything, elementOf, listShape, numberShape, objectShape, type Shape, shapeOf, textShape } from './shape.js';
@@ -20,7 +20,7 @@ const written = ({ name, path }: Reference, length = path.length): string =>
 export class Flow {
   constructor(
     private readonly graph: Graph,
-    private readonly catalog: Catalog,
+    private readonly catalog: CatalogView,
     private readonly findings: Findings,
   ) {}
 

@@ -7,7 +7,7 @@ import type { PlanOutline, StepOutline } from '../outline.js';
 import type { Document } from '../read/document.js';
 import { runSettings } from '../schema.js';
 import { nameHint, quote } from '../wording.js';
-import type { Catalog } from './calls.js';
+import type { CatalogView } from './calls.js';
 import { checkFile, type PlanFile } from './file.js';
 import { Findings } from './findings.js';
 import { checkInputs } from './names.js';
@@ -38,7 +38,7 @@ export function unknownPlan(name: string, plans: NamedPlans): Diagnostic {
 export function checkIncludes(
   main: PlanFile,
   plans: NamedPlans,
-  catalog: Catalog,
+  catalog: CatalogView,
 ): { diagnostics: Diagnostic[]; files: [string, PlanFile][] } {
   const walk = new Walk(main, plans, catalog);
   walk.heightOf(main.root, main, 0);
@@ -80,7 +80,7 @@ class Walk {
   constructor(
     private readonly main: PlanFile,
     private readonly plans: NamedPlans,
-    private readonly catalog: Catalog,
+    private readonly catalog: CatalogView,
   ) {}
 
   /** The levels of sub-plans below a plan that lies `depth` levels into its file. */

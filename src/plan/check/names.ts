@@ -10,7 +10,7 @@ import { type JsonObject, own } from '../../protocol.js';
 import type { PlanOutline, StepOutline } from '../outline.js';
 import type { Path } from '../path.js';
 import { nameHint, quote } from '../wording.js';
-import { type Catalog, checkSecret } from './calls.js';
+import { type CatalogView, checkSecret } from './calls.js';
 import type { Findings } from './findings.js';
 import { Flow } from './flow.js';
 import { Graph } from './graph.js';
@@ -29,7 +29,7 @@ const misplacedNames = new Map([
 interface Scope {
   graph: Graph;
   flow: Flow;
-  catalog: Catalog;
+  catalog: CatalogView;
   /** Null if the plan's inputs could not be read. */
   inputs: ReadonlySet<string> | null;
   findings: Findings;
@@ -41,7 +41,7 @@ function declaredInputs({ fields, damaged }: PlanOutline): ReadonlySet<string> |
 
 export function checkNames(
   plan: PlanOutline,
-  catalog: Catalog,
+  catalog: CatalogView,
   findings: Findings,
   kept: readonly string[] = [],
 ): void {

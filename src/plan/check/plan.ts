@@ -1,11 +1,11 @@
-import type { Diagnostic, JsonObject } from '../../protocol.js';
+import { type Diagnostic, isError, type JsonObject } from '../../protocol.js';
 import { compile } from '../compile.js';
 import type { CheckedPlan } from '../compiled.js';
-import type { Catalog } from './calls.js';
+import type { CatalogView } from './calls.js';
 import { checkFile } from './file.js';
 import { checkIncludes, type NamedPlans } from './includes.js';
 
-export interface CheckContext extends Catalog {
+export interface CheckContext extends CatalogView {
   /** The caller's inputs. With them, missing and unknown inputs are reported. */
   inputs?: JsonObject;
   /** Without it, named sub-plans are neither checked nor compiled. */
@@ -26,6 +26,6 @@ export function checkPlan(value: unknown, context: CheckContext): CheckResult {
   if (Array.isArray(main)) return { diagnostics: main, checked: null };
   const included = context.plans && checkIncludes(main, context.plans, context);
   const diagnostics = [...main.diagnostics(), ...(included?.diagnostics ?? [])];
-  const refused = diagnostics.some(({ severity }) => severity === 'error');
+  const refused = diagnostics.some(isError);
   return { diagnostics, checked: refused ? null : compile(main, included?.files ?? []) };
 }

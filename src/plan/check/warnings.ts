@@ -2,7 +2,7 @@
 import type { PlanOutline, StepOutline } from '../outline.js';
 import type { Path } from '../path.js';
 import { quote } from '../wording.js';
-import { type Catalog, usableTool } from './calls.js';
+import { type CatalogView, usableTool } from './calls.js';
 import type { Findings } from './findings.js';
 
 /** `reader` reads the error of `source` at `path`. */
@@ -14,13 +14,18 @@ export function checkHandler(reader: StepOutline, source: StepOutline, path: Pat
   findings.warn('unreachable_handler', path, message, hint);
 }
 
-function writes({ fields, inline }: StepOutline, catalog: Catalog): boolean {
+function writes({ fields, inline }: StepOutline, catalog: CatalogView): boolean {
   if (inline) return inline.steps.some((step) => writes(step, catalog));
   return (fields.effect ?? usableTool(fields.tool, catalog)?.effect) === 'write';
 }
 
 /** `sorted` has each step after its needs. The writes are in order just if each follows the one before it there. */
-export function checkWriteOrder(plan: PlanOutline, sorted: StepOutline[], catalog: Catalog, findings: Findings): void {
+export function checkWriteOrder(
+  plan: PlanOutline,
+  sorted: StepOutline[],
+  catalog: CatalogView,
+  findings: Findings,
+): void {
   if (plan.fields.order !== undefined || plan.steps.every(({ fields }) => fields.needs === undefined)) return;
   if (plan.damaged || plan.steps.some(({ damaged }) => damaged)) return;
   /** For each step, the number of the last write that has ended when it ends. */

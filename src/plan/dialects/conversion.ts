@@ -5,6 +5,7 @@ import { limits, mebibytes } from '../../limits.js';
 import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
 import { makeDiagnostic, PlanError } from '../diagnostic.js';
 import { childOf, type Path } from '../path.js';
+import { actions } from '../schema-rules.js';
 import { quote } from '../wording.js';
 import { Draft } from './draft.js';
 import { type Fields, id, ids } from './fields.js';
@@ -21,8 +22,6 @@ export interface Dialect {
   /** Fills in the conversion. The caller keeps what is left unread of `document`. */
   convert(document: Fields, conversion: Conversion): void;
 }
-
-const actions = ['tool', 'llm', 'code', 'plan', 'task', 'wait'];
 
 export function someHas(steps: Json | undefined, ...keys: string[]): boolean {
   return Array.isArray(steps) && steps.some((step) => keys.some((key) => childOf(step, key) !== undefined));

@@ -1,6 +1,6 @@
 /** Recognises the other plan formats by shape, and converts them. */
 import { z } from 'zod';
-import { type Diagnostic, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
+import { type Diagnostic, isError, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
 import { boundedJson } from '../check/bounds.js';
 import { makeDiagnostic, PlanError } from '../diagnostic.js';
 import { childOf, formatPath, parsePath, type Path, valueAt } from '../path.js';
@@ -112,7 +112,7 @@ function originsOf({ plan, steps }: Conversion, original: Json): (native: Path) 
 }
 
 function merge(faults: Diagnostic[], found: Diagnostic[]): Diagnostic[] {
-  const refused = new Set(faults.filter(({ severity }) => severity === 'error').map(({ path }) => path));
+  const refused = new Set(faults.filter(isError).map(({ path }) => path));
   const fresh = found.filter(({ path, file }) => file !== null || !refused.has(path));
   return [
     ...new Map([...faults, ...fresh].map((one) => [JSON.stringify([one.file, one.path, one.message]), one])).values(),

@@ -1,5 +1,5 @@
 /** What a plan would do, worked out without running it. The instances of a step are told as one. */
-import type { Effect, JsonObject, StepKind, ToolFacts } from '../../protocol.js';
+import { type Effect, isAction, type JsonObject, type StepKind, type ToolFacts } from '../../protocol.js';
 import type { Action, CheckedPlan } from '../compiled.js';
 import { type ForeseenGate, gatesOf } from './gates.js';
 import { type Span, Timeline } from './timeline.js';
@@ -143,7 +143,7 @@ function writesOf({ id, step }: Part, facts: Facts): Explanation['writes'] {
 
 function gatesOn({ id, step, scope }: Part, facts: Facts, rollback: boolean): Explanation['gates'] {
   const { action, undo } = step;
-  const tool = action.kind === 'tool' ? action.tool : ['llm', 'code'].includes(action.kind) ? action.kind : null;
+  const tool = action.kind === 'tool' ? action.tool : isAction(action.kind) ? action.kind : null;
   const gates = gatesOf(step, tool === null ? undefined : facts.get(tool)?.gate, scope);
   const onCall = gates.map((gate) => ({ step_id: id, tool, undo: false, ...gate }));
   // An approval covers the undo that it showed.

@@ -1,6 +1,6 @@
 /** What the JSON and YAML readers have in common. */
-import { shorten } from '../../expression/error.js';
 import { limits } from '../../limits.js';
+import { shorten } from '../../protocol/safe-text.js';
 import type { Json, JsonObject } from '../../protocol.js';
 import { quote } from '../wording.js';
 

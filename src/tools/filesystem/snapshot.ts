@@ -8,7 +8,7 @@ import { sha256 } from '../../storage/layout.js';
 import type { Store } from '../../storage/store.js';
 import { codeOf } from '../../thrown.js';
 import { ToolError } from '../tool.js';
-import { type Workspace } from '../workspace.js';
+import type { Workspace } from '../workspace.js';
 import { cutSchema, Cutter } from './cuts.js';
 import { cannot, readBytes, replace, requireFile, setAttributes, statOrNull, writeAtomically } from './disk.js';
 

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { GithubConfig } from '../../config/access.js';
 import { limits } from '../../limits.js';
+import { shorten } from '../../protocol/safe-text.js';
 import { codeOf, messageOf } from '../../thrown.js';
 import { retryAfterMs } from '../http/retry-after.js';
 import { ToolError } from '../tool.js';
@@ -28,8 +29,7 @@ export function failureOf(error: unknown, repo: string, config: GithubConfig): T
   if (!parsed.success) return connectionError(error, config);
   const { status, headers } = parsed.data.response;
   const said = parsed.data.message.trim();
-  const excerpt = said.length > limits.http.excerptBytes ? `${said.slice(0, limits.http.excerptBytes)}…` : said;
-  const message = `GitHub answered ${status} for ${repo}: ${excerpt}`;
+  const message = `GitHub answered ${status} for ${repo}: ${shorten(said, limits.http.excerptBytes)}`;
   const wait = rateLimitMs(status, headers, said);
   if (wait !== undefined) return new ToolError(message, { type: 'rate_limit', retryAfterMs: wait });
   if (status >= 500) return new ToolError(message, { type: 'connection_error' });

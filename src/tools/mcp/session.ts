@@ -4,8 +4,8 @@ import { Client, ProtocolError, ProtocolErrorCode, SdkHttpError } from '@modelco
 import { z } from 'zod';
 import type { McpServerConfig } from '../../config/mcp.js';
 import { limits } from '../../limits.js';
-import { longestTimerMs } from '../../timer.js';
 import type { JsonObject } from '../../protocol.js';
+import { longestTimerMs } from '../../timer.js';
 import { ToolError } from '../tool.js';
 import { HttpLink } from './http-link.js';
 import { answerLostCode, type Link, NotDelivered } from './link.js';

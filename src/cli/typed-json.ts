@@ -1,0 +1,15 @@
+import type { Json } from '../protocol.js';
+import { messageOf } from '../thrown.js';
+
+/** JSON that a person has typed, or what is wrong with it. A number that overflows would be sent as null. */
+export function readJson(text: string): Json | SyntaxError {
+  try {
+    // JSON.parse gives nothing else, once infinities are refused.
+    return JSON.parse(text, (_, value: unknown) => {
+      if (value === Infinity || value === -Infinity) throw new SyntaxError('a number is too large');
+      return value;
+    }) as Json;
+  } catch (error) {
+    return new SyntaxError(messageOf(error));
+  }
+}
