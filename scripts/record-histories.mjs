@@ -17,13 +17,14 @@ const { config, scenarios } = await jiti.import('../test/replay/scenarios.ts');
 
 const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 const eventsBeforeRenewal = 150;
+let site;
 
 /** Takes out what names this machine. Payloads must stay as they are, so one that names it is an error. */
 function anonymise(value, key) {
   if (value instanceof Uint8Array) return checked(value);
   if (typeof value === 'string') {
     if (key === 'stackTrace') return '';
-    return checked(value.replaceAll(`@${os.hostname()}`, '@host'));
+    return checked(value.replaceAll(`@${os.hostname()}`, '@host').replaceAll(site.dir, '/project'));
   }
   if (typeof value === 'object' && value !== null)
     for (const [name, entry] of Object.entries(value)) value[name] = anonymise(entry, name);
@@ -63,7 +64,7 @@ function takeBlobs(store) {
   return Object.fromEntries(files.map((file, at) => [file, blobs[at]]));
 }
 
-async function record(site, temporal) {
+async function record(temporal) {
   let worker = await site.startWorker();
   async function killAndRestart() {
     await worker.kill();
@@ -80,10 +81,9 @@ async function record(site, temporal) {
 }
 
 const server = await startRenewingServer(await findTemporal({ onProgress: console.error }), eventsBeforeRenewal);
-let site;
 try {
   site = await Deployment.open(server.address, config);
-  await record(site, server.client);
+  await record(server.client);
 } finally {
   await site?.close();
   await server.teardown();

@@ -34,6 +34,7 @@ export class Deployment {
   private readonly project = new Project();
   readonly dir = this.project.dir;
   readonly store = path.join(this.dir, 'store');
+  readonly taskQueue = path.basename(this.dir);
   client: PlanClient;
   private config: object;
 
@@ -42,7 +43,7 @@ export class Deployment {
     deployment.config = {
       tools: [path.join(import.meta.dirname, 'tools.mjs')],
       storage: { dir: deployment.store },
-      temporal: { address, task_queue: path.basename(deployment.dir), heartbeat_timeout: `${heartbeatMs}ms` },
+      temporal: { address, task_queue: deployment.taskQueue, heartbeat_timeout: `${heartbeatMs}ms` },
       ...more,
     };
     deployment.client = await PlanClient.connect({ config: deployment.config, cwd: deployment.dir });

@@ -1,5 +1,7 @@
 // The runs that `scripts/record-histories.mjs` records. Each starts one run under `id`, and gives its last report.
+import fs from 'node:fs';
 import { PlanError } from '../../src/index.js';
+import { until } from '../crashes/deployment.js';
 import { expr, read, write } from '../support/steps.js';
 
 const by = 'ops';
@@ -151,6 +153,25 @@ export const scenarios = {
         if (error instanceof PlanError) return { status: 'refused' };
         throw error;
       }),
+  },
+  'store-down': {
+    ends: 'completed',
+    async play({ client, site, temporal }, id) {
+      const aside = `${site.store}.aside`;
+      fs.mkdirSync(site.store, { recursive: true });
+      fs.renameSync(site.store, aside);
+      fs.writeFileSync(site.store, '');
+      const { taskQueue } = site;
+      const handle = await temporal.workflow.start('runPlan', {
+        workflowId: id,
+        taskQueue,
+        args: [{ plan: { steps: [read('late')] } }],
+      });
+      await until(async () => (await handle.describe()).raw.pendingActivities.length > 0);
+      fs.rmSync(site.store);
+      fs.renameSync(aside, site.store);
+      return client.get(id).result();
+    },
   },
   crash: {
     ends: 'completed',
