@@ -1,6 +1,7 @@
 import type { Payload } from '@temporalio/common';
 import { limits } from '../limits.js';
 import type { Temporal } from './connection.js';
+import { mayBeStalled } from './stalls.js';
 import { seesWorker } from './workers.js';
 
 const closeEventOnly = 2;
@@ -27,13 +28,15 @@ export class Pacer {
     this.delayMs = Math.max(quickestPollMs, Math.min((Date.now() - this.startedAt) * pollShare, busyPollMs));
   }
 
-  /** For a caller that cares only for the end. While a worker is seen to be alive, there is seldom a reason to poll. */
+  /** For a caller that cares only for the end. While a worker is alive and nothing fails, there is seldom a reason to poll. */
   async pauseForEnd(signal?: AbortSignal): Promise<void> {
     const { endPollMs, endPollRounds } = limits.client;
     if (await this.pause(signal, endPollMs)) return;
     for (let round = 1; round < endPollRounds; round++) {
-      const alive = seesWorker(this.temporal);
-      if ((await this.pause(signal, endPollMs)) || !(await alive)) return;
+      const looks = Promise.all([seesWorker(this.temporal), mayBeStalled(this.temporal, this.runId)]);
+      if (await this.pause(signal, endPollMs)) return;
+      const [alive, stalled] = await looks;
+      if (!alive || stalled) return;
     }
   }
 

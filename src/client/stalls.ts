@@ -1,5 +1,6 @@
 /** Finds out that the blob store is what holds a run up. Temporal retries for ever, and tells only those who ask. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import type proto from '@temporalio/proto';
 import { limits } from '../limits.js';
 import { storageProblem } from '../storage/error.js';
 import { probeWriting, readReferences } from '../storage/payloads.js';
@@ -76,16 +77,22 @@ async function readBlobs(
   } while (nextPageToken.length > 0 && Date.now() < deadline);
 }
 
-async function failingActivity(
-  temporal: Temporal,
-  runId: string,
-  options: CallOptions,
-): Promise<{ problem: string; attempt: string } | null> {
+type Description = proto.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+
+function describe(temporal: Temporal, runId: string, options?: CallOptions): Promise<Description> {
   const request = { namespace: temporal.namespace, execution: { workflowId: runId } };
-  const { pendingActivities } = await temporal.call(
-    ({ connection }) => connection.workflowService.describeWorkflowExecution(request),
-    options,
+  return temporal.call(({ connection }) => connection.workflowService.describeWorkflowExecution(request), options);
+}
+
+/** A look that needs no worker, to tell whether a run is worth asking. Whoever asks meets any fault of this one again. */
+export function mayBeStalled(temporal: Temporal, runId: string): Promise<boolean> {
+  return describe(temporal, runId).then(
+    (found) => (found.pendingWorkflowTask?.attempt ?? 1) > 1 || failingActivity(found) !== null,
+    () => true,
   );
+}
+
+function failingActivity({ pendingActivities }: Description): { problem: string; attempt: string } | null {
   for (const { lastFailure, activityId, attempt } of pendingActivities) {
     const problem = storageProblem(lastFailure);
     if (problem !== null) return { problem, attempt: [activityId, attempt].join() };
@@ -102,7 +109,7 @@ export async function checkActivities(temporal: Temporal, runId: string, options
   const runs = sightings.get(temporal) ?? new Map<string, Sighting>();
   sightings.set(temporal, runs);
   for (let seen = runs.get(runId); seen !== 'healthy'; seen = runs.get(runId)) {
-    const failing = await failingActivity(temporal, runId, options);
+    const failing = failingActivity(await describe(temporal, runId, options));
     if (failing === null) {
       runs.set(runId, 'healthy');
       setTimeout(() => runs.delete(runId), limits.storage.stallCheckMs).unref();

@@ -90,6 +90,19 @@ test('either of two workers may be killed', async () => {
   expect(site.counts('a', 'b', 'c')).toEqual([1, 1, 1]);
 });
 
+test('a store that is down while a plan is checked is named, and the run goes on when it is mended', async () => {
+  const site = await deploy();
+  await site.startWorker();
+  fs.rmSync(site.store, { recursive: true, force: true });
+  fs.writeFileSync(site.store, '');
+  await expect(site.client.execute({ steps: [read('late')] }, { id: site.taskQueue })).rejects.toMatchObject({
+    code: 'storage',
+    message: expect.stringContaining(site.store),
+  });
+  fs.rmSync(site.store);
+  expect((await site.client.get(site.taskQueue).result()).status).toBe('completed');
+});
+
 test('a write waits for a store that cannot be written, and a worker with another store makes none', async () => {
   const site = await deploy();
   const worker = await site.startWorker();
