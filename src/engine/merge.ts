@@ -4,7 +4,7 @@
  */
 import type { CheckedPlan, CompiledPlan, CompiledStep } from '../plan/compiled.js';
 import { canonicalJson, own, type RevisionRecord } from '../protocol.js';
-import { isBusy, isDone, someIn } from './outcomes.js';
+import { isBusy, isDone, someIn, tolerates } from './outcomes.js';
 import { freshRecord, supersededRecord } from './restart.js';
 import { hasStepEnded, type Group, type Step } from './run.js';
 import type { StepRecord } from './state.js';
@@ -150,25 +150,41 @@ function carryChildren(merge: Merge, step: Step, inner: Group, spec: CompiledSte
     next.plan =
       'goal' in spec.action || merged.plan.steps.some((each, at) => each !== plan.steps[at]) ? merged.plan : undefined;
   } else {
-    next.children = inner.steps.map((instance) => {
+    const instances = inner.steps.map((instance) => {
       const entry = carry(merge, instance, spec);
       return entry.spec.digest === spec.digest ? entry.record : { ...entry.record, spec: entry.spec };
     });
+    next.children = recounted(instances, spec);
   }
-  if (!staysOpen) next.children = next.children.map((child) => (child.stage ? { ...child, ...dormant } : child));
+  if (!staysOpen) next.children = next.children.map(dormant);
   return { spec, record: next };
 }
 
-/** Nothing waits inside a step that has yet to open again. */
-const dormant = {
-  status: 'pending',
-  stage: undefined,
-  wakeAt: undefined,
-  startedAt: undefined,
-  args: undefined,
-  secrets: undefined,
-  approved: undefined,
-} as const;
+/** The losses that stand, such as rejections, are held to the loop's `tolerate` as it now is. */
+function recounted(instances: StepRecord[], loop: CompiledStep): StepRecord[] {
+  let lost = 0;
+  return instances.map((record) => {
+    if (!record.loss) return record;
+    const loss = tolerates(loop, ++lost, instances.length) ? 'tolerated' : 'counted';
+    return hasStepEnded(record) ? { ...record, loss } : record;
+  });
+}
+
+/** Nothing waits inside a step that has yet to open again, at any depth. */
+function dormant(record: StepRecord): StepRecord {
+  if (!record.stage) return record;
+  return {
+    ...record,
+    status: 'pending',
+    stage: undefined,
+    wakeAt: undefined,
+    startedAt: undefined,
+    args: undefined,
+    secrets: undefined,
+    approved: undefined,
+    children: record.children?.map(dormant),
+  };
+}
 
 function revisedSubPlan(merge: Merge, step: Step, { action, callDigest }: CompiledStep): CompiledPlan | undefined {
   if ('inline' in action) return action.inline;

@@ -1,4 +1,5 @@
 /** How the ends of steps add up: for the steps that need them, for their parent, and for the run. */
+import type { CompiledStep } from '../plan/compiled.js';
 import { invariant, type Group, type Step } from './run.js';
 import type { Blame, StepRecord } from './state.js';
 
@@ -8,11 +9,14 @@ export function blameOf({ record }: Step): Blame | undefined {
   return status === 'failed' || status === 'rejected' || status === 'cancelled' ? status : record.blame;
 }
 
-function hasTolerance({ spec, group }: Step): boolean {
-  const tolerate = spec.forEach?.tolerate;
+export function tolerates({ forEach }: CompiledStep, lost: number, instances: number): boolean {
+  const tolerate = forEach?.tolerate;
   if (!tolerate) return false;
-  const lost = group.lost + 1;
-  return 'count' in tolerate ? lost <= tolerate.count : 100 * lost <= tolerate.percent * group.steps.length;
+  return 'count' in tolerate ? lost <= tolerate.count : 100 * lost <= tolerate.percent * instances;
+}
+
+function hasTolerance({ spec, group }: Step): boolean {
+  return tolerates(group.owner?.spec ?? spec, group.lost + 1, group.steps.length);
 }
 
 /** Counts an instance that has failed or was rejected, or is bound to, against its step's `tolerate`. Once. */

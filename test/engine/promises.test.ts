@@ -116,3 +116,22 @@ test('undoing a superseded sub-step does not open its completed parent again', (
   run.throws('z').returns('a/b').pass(1000).resume();
   expect(run.step('a')).toMatchObject({ status: 'completed', finished_at });
 });
+
+test('nothing waits, at any depth, inside a sub-plan whose new arguments await approval', () => {
+  const inner = [write('b', { n: expr('inputs.n') }, { for_each: [1], approval: true })];
+  const planOf = (n) => ({
+    steps: [{ id: 'a', plan: { inputs: { n: 0 }, steps: inner }, args: { n }, approval: true }],
+  });
+  const run = start(planOf(1)).decide('a', 'approve').revise(planOf(2));
+  expect(run.requests).toMatchObject([{ id: 'a@2' }]);
+  expect(run.decide('a@2', 'approve').requests).toMatchObject([{ id: 'a/b[0]@2', args: { n: 2 } }]);
+});
+
+test.each([
+  { before: 1, after: undefined, status: 'rejected' },
+  { before: undefined, after: 1, status: 'completed' },
+])('a rejected instance is held to a revised `tolerate`: $before, then $after', ({ before, after, status }) => {
+  const planOf = (tolerate) => ({ steps: [read('a', {}, { for_each: [1, 2], approval: true, tolerate })] });
+  const run = start(planOf(before)).decide('a[0]', 'reject').revise(planOf(after));
+  expect(run.decide('a[1]@2', 'approve').returns('a[1]').status).toBe(status);
+});

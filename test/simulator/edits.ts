@@ -55,6 +55,7 @@ function change(author, step) {
     [isPlan && 2, () => ({ ...step, plan: author.subPlan(2) })],
     [isPlan && 1, () => ({ ...step, args: { at: `${step.args.at}+` } })],
     [step.for_each !== undefined && 2, () => ({ ...step, for_each: pick([[1], [4, 5, 6]]) })],
+    [step.for_each !== undefined && 1, toggle('tolerate', 1)],
     [1.5, toggle('approval', true)],
     [1, toggle('optional', true)],
     [0.5, toggle('when', 'False')],
