@@ -2,6 +2,7 @@
 import { canonicalJson, own, type StepError } from '../protocol.js';
 import { resolveArgs } from './arguments.js';
 import { escalate } from './failure.js';
+import { generationOf } from './names.js';
 import type { Run, Step } from './run.js';
 import type { StepRecord } from './state.js';
 import { followUp, startStep, toolOf } from './steps.js';
@@ -42,32 +43,33 @@ export function askAgain(run: Run, step: Step): void {
     return escalate(run, step, 'unsettled', record.error ?? { type: 'judged', message });
   }
   record.mayBeAlive = true;
-  inquire(
-    run,
-    step,
-    record.args !== undefined &&
-      canonicalJson(record.former ?? null) === canonicalJson({ action: spec.action, args: record.args }),
-  );
+  const call = record.args && { action: spec.action, args: record.args };
+  // A tool can answer only for the very call that was made.
+  const sameCall =
+    call !== undefined && !record.formerEdit && canonicalJson(record.former ?? null) === canonicalJson(call);
+  inquire(run, step, sameCall);
 }
 
 /** A doubt follows its call, so that giving the step a new id does not get round it. */
 export function inheritsDoubt(run: Run, step: Step): boolean {
   const { record } = step;
   if (record.attempts || record.mayRepeat) return false;
-  // Two steps that one plan lists are two writes, however alike.
-  const others = run.doubted.filter(
-    (each) => each !== step && each.record.doubt && !each.record.passedOn && (isLeftOut(each) || isLeftOut(step)),
-  );
+  const others = run.doubted.filter((each) => each !== step && each.record.doubt && !each.record.passedOn);
   if (others.length === 0 || resolveArgs(run, step)) return false;
   const call = canonicalJson(plannedCall(step));
   const callInDoubt = (each: Step): string =>
     canonicalJson(each.record.attempts ? plannedCall(each) : (each.record.former ?? plannedCall(each)));
-  const earlier = others.find((each) => callInDoubt(each) === call);
+  const earlier = others.find((each) => mayStandFor(step, each) && callInDoubt(each) === call);
   if (!earlier) return false;
   if (earlier.record.superseded) earlier.record.passedOn = true;
   record.doubt = true;
   record.error = earlier.record.error;
   return true;
+}
+
+/** Two steps that came with one plan are two writes, however alike. One that a revision adds may be a second try. */
+function mayStandFor(step: Step, doubted: Step): boolean {
+  return isLeftOut(doubted) || isLeftOut(step) || generationOf(step) > generationOf(doubted);
 }
 
 function plannedCall({ spec, record }: Step): NonNullable<StepRecord['former']> {

@@ -60,7 +60,7 @@ export function escalate(run: Run, step: Step, reason: string, { type, message }
     judgment: judgment ? { ...judgment } : null,
     attempts: record.attempts ?? 0,
     output: record.output ?? null,
-    ...(record.former && !record.attempts && { former_args: record.former.args }),
+    ...(record.former && !record.attempts && { former_args: record.formerEdit ?? record.former.args }),
   };
   openRequest(run, step, { kind: 'escalation', reason, message, action: actionOf(run, step), context });
 }

@@ -70,8 +70,8 @@ function leaveOut(merge: Merge, step: Step, needed: boolean): Entry | undefined 
 }
 
 /** A step that has only polled has made calls, though its `attempts` is 0. */
-function leftTraces({ record: { status, attempts, former, hadChildren } }: Step): boolean {
-  return ['completed', 'failed', 'rejected'].includes(status) || (attempts ?? former ?? hadChildren) !== undefined;
+function leftTraces({ record: { status, attempts, former, hadWork } }: Step): boolean {
+  return ['completed', 'failed', 'rejected'].includes(status) || (attempts ?? former ?? hadWork) !== undefined;
 }
 
 /** What becomes of a step that the revision lists again. */
@@ -139,10 +139,10 @@ function carryChildren(merge: Merge, step: Step, inner: Group, spec: CompiledSte
     record.stage === 'open' && (loop || canonicalJson(spec.args ?? {}) === canonicalJson(step.spec.args ?? {}));
   if (!staysOpen && someIn(step, isBusy))
     merge.conflicts.push(`"${step.id}" has a call in flight or in doubt, and its arguments cannot be changed.`);
-  const { items, inputs, generation, bytes, written, former, hadChildren } = record;
+  const { items, inputs, generation, bytes, written, former, hadWork } = record;
   const next: StepRecord = staysOpen
     ? { ...record, loss: undefined }
-    : { status: 'pending', items, inputs, generation, bytes, former, hadChildren };
+    : { status: 'pending', items, inputs, generation, bytes, former, hadWork };
   if (plan) {
     const merged = mergePlan(merge, inner, plan);
     next.children = merged.records;
@@ -180,6 +180,7 @@ function dormant(record: StepRecord): StepRecord {
     wakeAt: undefined,
     startedAt: undefined,
     args: undefined,
+    plannedArgs: undefined,
     secrets: undefined,
     approved: undefined,
     children: record.children?.map(dormant),

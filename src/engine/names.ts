@@ -71,12 +71,15 @@ export function stepNames(run: Run, step: Step): Names {
   return step.index === undefined ? names : { ...names, item: itemOf(step), index: step.index };
 }
 
+/** The last revision that made the step, or one around it, new work. */
+export function generationOf({ record, group: { owner } }: Step): number {
+  return Math.max(record.generation ?? 0, owner ? generationOf(owner) : 0);
+}
+
 /** Short and plain whatever the step's address is, since services bound the keys that they take. */
 export function idempotencyKey(run: Run, step: Step): string {
   const { undoes } = step;
-  let generation = step.record.generation ?? 0;
-  for (let each: Step | null = undoes ?? step; each; each = each.group.owner)
-    generation = Math.max(generation, each.record.generation ?? 0);
+  const generation = Math.max(step.record.generation ?? 0, generationOf(undoes ?? step));
   return `${run.state.seed}-${hash(undoes ? `undo ${step.id}` : step.id)}${generation > 0 ? `-${generation}` : ''}`;
 }
 

@@ -113,8 +113,10 @@ export function isDone(step: Step, redo: ReadonlySet<Step>): boolean {
   return step.record.status === 'completed' && !holdsUndone(step) && !someIn(step, (each) => redo.has(each));
 }
 
+/** A step inside that was left out or declined will not run again, undone or not. */
 function holdsUndone({ record, inner }: Step): boolean {
-  return isUndone(record) || (inner?.steps.some((child) => !child.record.superseded && holdsUndone(child)) ?? false);
+  const mayRunAgain = ({ record: { superseded, declined } }: Step): boolean => !superseded && !declined;
+  return isUndone(record) || (inner?.steps.some((child) => mayRunAgain(child) && holdsUndone(child)) ?? false);
 }
 
 /** It has a call in flight, or a person is being asked what became of one. */

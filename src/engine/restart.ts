@@ -6,10 +6,13 @@ import type { StepRecord } from './state.js';
 /** A step starts afresh, but must not forget a write that may have happened, or its idempotency key. */
 export function freshRecord(merge: { revision: number; redo: ReadonlySet<Step> }, step: Step): StepRecord {
   const { spec, record } = step;
-  const fresh: StepRecord = { status: 'pending', generation: record.generation, former: record.former };
-  if (record.args && (record.attempts !== undefined || (record.doubt && !record.former)))
+  const { generation, former, formerEdit } = record;
+  const fresh: StepRecord = { status: 'pending', generation, former, formerEdit };
+  if (record.args && (record.attempts !== undefined || (record.doubt && !former))) {
     fresh.former = { action: spec.action, args: record.plannedArgs ?? record.args };
-  if (record.children ?? record.hadChildren) fresh.hadChildren = true;
+    fresh.formerEdit = record.plannedArgs && record.args;
+  }
+  if (record.children ?? record.undo ?? record.hadWork) fresh.hadWork = true;
   if (record.doubt) Object.assign(fresh, { doubt: true, error: record.error });
   if (merge.redo.has(step) || isUndone(record)) return { ...fresh, generation: merge.revision };
   if (record.undo?.doubt) fresh.undo = { status: record.undo.status, doubt: true, error: record.undo.error };

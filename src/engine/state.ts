@@ -114,10 +114,12 @@ export interface StepRecord {
   generation?: number;
   /** The call that it made before a revision started it afresh. */
   former?: { action: Action; args: JsonObject };
+  /** The arguments that this call was really made with, if a decision changed them. */
+  formerEdit?: JsonObject;
   /** For an instance that finished before its step was changed: the step as it was. */
   spec?: CompiledStep;
-  /** It had instances or sub-steps before a revision started it afresh. */
-  hadChildren?: true;
+  /** It had instances, sub-steps or an undo before a revision started it afresh. */
+  hadWork?: true;
   superseded?: true;
   /** The current revision does not list it, though it may still be under way. */
   unlisted?: true;

@@ -47,7 +47,9 @@ export function endStep(run: Run, step: Step, status: EndedStepStatus, error?: S
   if (status === 'rejected' && record.stage === 'asking') record.declined = true;
   setStage(run, step, undefined);
   record.status = status;
-  if (error ?? record.error) record.error = error && { type: error.type, message: error.message };
+  // A doubt outlasts the step, and whoever is asked about it next must be told why.
+  const cause = error ?? (record.doubt ? record.error : undefined);
+  if (cause ?? record.error) record.error = cause && { type: cause.type, message: cause.message };
   if (status !== 'skipped') {
     record.startedAt ??= run.state.now;
     record.finishedAt = run.state.now;

@@ -135,3 +135,68 @@ test.each([
   const run = start(planOf(before)).decide('a[0]', 'reject').revise(planOf(after));
   expect(run.decide('a[1]@2', 'approve').returns('a[1]').status).toBe(status);
 });
+
+test('a doubt keeps its cause when the retry that it was granted is rejected', () => {
+  const run = start({ steps: [read('first'), write('a', {}, { approval: true })] }).returns('first');
+  run.decide('a', 'approve').resume().decide('a@2', 'retry').decide('a@3', 'reject');
+  expect(run.step('a')).toMatchObject({ status: 'rejected', error: { type: 'in_doubt' } });
+  expect(run.resume(undefined, { from: 'a' }).requests).toMatchObject([{ reason: 'in_doubt' }]);
+});
+
+test('a tool is not asked about an edited write as if it had the arguments of the plan', () => {
+  const environment = { tools: { 't.write': { effect: 'write', reconciles: true } } };
+  const run = start({ steps: [write('a', { n: 1 }, { approval: true })] }, { environment });
+  run.decide('a', 'modify', { args: { n: 2 } });
+  run.send({ type: 'checked', job: run.take('check').job, problem: null }).resume();
+  expect(run.commands.map(({ type }) => type)).not.toContain('reconcile');
+  expect(run.requests).toMatchObject([{ reason: 'in_doubt', context: { former_args: { n: 2 } } }]);
+});
+
+test('a step whose only call was its undo stays in the report when it is left out', () => {
+  const a = write('a', { n: expr('1 / 0') }, { on_failure: 'escalate', undo: { tool: 't.write', args: {} } });
+  const run = start({ rollback: true, steps: [a, read('z')] }).decide('a', 'complete');
+  run.throws('z').returns('a').resume().revise({ steps: [] });
+  expect(run.step('a')).toMatchObject({ superseded: true });
+});
+
+test('a loop stays completed though an instance that it tolerates was rejected and undone', () => {
+  const undo = { tool: 't.read', args: {} };
+  const loop = write(
+    'a',
+    {},
+    { for_each: [1], approval: true, undo, judge: { rules: [{ when: 'True', action: 'escalate' }] } },
+  );
+  const planOf = (more) => ({
+    rollback: true,
+    steps: [
+      { ...loop, ...more },
+      { id: 'z', task: 'Wait', needs: 'a' },
+    ],
+  });
+  const run = start(planOf()).decide('a[0]', 'approve').returns('a[0]').decide('a[0]@2', 'replan').plans(planOf());
+  run
+    .decide('a[0]@3', 'reject')
+    .returns('a[0]')
+    .resume(planOf({ tolerate: 1 }));
+  const { status, finished_at } = run.step('a');
+  expect(status).toBe('completed');
+  expect(
+    run
+      .pass(1000)
+      .revise(planOf({ tolerate: 1 }))
+      .step('a'),
+  ).toMatchObject({ status, finished_at });
+});
+
+test('a write that a revision adds beside its twin in doubt asks too, unlike a twin from the same plan', () => {
+  const planOf = (...ids) => ({ order: 'graph', concurrency: 1, steps: ids.map((id) => ({ ...write('a'), id })) });
+  const run = start(planOf('a', 'twin'))
+    .isCutOff('a')
+    .returns('twin')
+    .revise(planOf('a', 'twin', 'again'));
+  expect(run.callsOf('again')).toEqual([]);
+  expect(run.requests.map(({ id, reason }) => [id, reason])).toEqual([
+    ['a@1', 'in_doubt'],
+    ['again@1', 'in_doubt'],
+  ]);
+});

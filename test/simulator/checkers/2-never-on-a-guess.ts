@@ -13,6 +13,8 @@ function isSameCall(one, other) {
 export class NeverOnAGuess {
   /** By place: the last write, for as long as it stands in the way of another. */
   writes = new Map();
+  /** By place: the last write that returned. */
+  returned = new Map();
   inFlight = new Set();
   keys = new Map();
   requests = new Map();
@@ -40,6 +42,7 @@ export class NeverOnAGuess {
     if (!isWrite(call) || told === 'not_called' || told === 'vouched') return;
     if (told === 'failed' && !isUndo(call) && stepAt(call.stepId)?.retry?.on?.includes(outcome.error.type)) return;
     this.writes.set(placeOf(call), { call, told, mayBeAlive });
+    if (told === 'returned') this.returned.set(placeOf(call), call);
   }
 
   reconciled(call, { kind }) {
@@ -88,8 +91,9 @@ export class NeverOnAGuess {
     if (!isWrite(call)) return;
     const last = this.writes.get(place);
     if (last) yield `${place} was called again after a write whose outcome was "${last.told}".`;
-    // A step that made this call before the other fell in doubt has a history of its own.
-    for (const [other, write] of isFirst ? this.writes : [])
+    // A step that made this call before the other fell in doubt has a history of its own, also when it is redone.
+    const isRedone = this.returned.has(place) && isSameCall(this.returned.get(place), call);
+    for (const [other, write] of isFirst && !isRedone ? this.writes : [])
       if (other !== place && write.told === 'unknown' && !isUndo(call) && isSameCall(write.call, call))
         yield `${place} repeats the write of ${other}, which is in doubt.`;
   }

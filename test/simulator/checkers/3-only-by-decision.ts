@@ -15,6 +15,7 @@ function planGates(address, { approval, for_each }) {
   return approval.when === 'index == 1' ? address.endsWith('[1]') : approval.when !== 'False';
 }
 
+const isForUndo = ({ tool }) => isUndo({ tool: tool ?? '' });
 const calleeOf = (step) => step.tool ?? ['llm', 'code'].find((kind) => kind in step);
 const flatten = (steps) => steps.flatMap((step) => [step, ...flatten(step.plan?.steps ?? [])]);
 
@@ -41,7 +42,8 @@ export class OnlyByDecision {
     const isAsked = this.redo.watch(moment);
     if (isAsked) {
       for (const address of this.rejected) if (isAsked(address)) this.rejected.delete(address);
-      for (const grant of this.grants) if (grant.step_id === cause.from) grant.isSpent = true;
+      // The approval of an undo holds until there is new work to undo.
+      for (const grant of this.grants) if (grant.step_id === cause.from && !isForUndo(grant)) grant.isSpent = true;
     }
     for (const event of events) yield* this.follow(event, moment);
     if (cause.type === 'signal' && !this.sent.has(cause.payload.token))
@@ -65,6 +67,7 @@ export class OnlyByDecision {
     if (type === 'revision') this.isRevised = true;
     if (type === 'step_started') {
       this.started.set(step_id, stepAt(step_id));
+      for (const grant of this.grants) if (grant.step_id === step_id && isForUndo(grant)) grant.isSpent = true;
       const isPlanned = lineOf(step_id).some((address) => stepAt(address)?.plan?.goal === 'Work it out');
       if (isPlanned || (this.isRevised && !this.hasPersonRevised)) this.bound.add(step_id);
       else this.bound.delete(step_id);
@@ -87,7 +90,7 @@ export class OnlyByDecision {
     if (payload.request_id ? payload.request_id !== request_id : payload.step_id !== step_id || !request.isFirst)
       yield `A decision that does not name ${request_id} landed on it.`;
     if (shown?.expires_at && at >= shown.expires_at) yield `${request_id} was answered after it expired.`;
-    if (decision === 'reject' && !isUndo({ tool: shown.tool ?? '' })) this.rejected.add(step_id);
+    if (decision === 'reject' && !isForUndo(shown)) this.rejected.add(step_id);
     if (decision === 'approve' || decision === 'modify')
       this.grants.push({ ...shown, args: { ...shown.args, ...payload.args } });
   }
