@@ -147,7 +147,7 @@ export class EndedRun {
         connection.workflowService.getWorkflowExecutionHistoryReverse(request),
       );
       for (const event of page.history?.events ?? []) {
-        // Of the markers, only a local activity's has a result.
+        // Of the markers, only a local activity's has a result, and a run's last local activity is its archive.
         const payload = event.markerRecordedEventAttributes?.details?.result?.payloads?.[0];
         if (payload) return temporal.decode<Archive>(payload);
       }
