@@ -84,8 +84,15 @@ function describe(temporal: Temporal, runId: string, options?: CallOptions): Pro
   return temporal.call(({ connection }) => connection.workflowService.describeWorkflowExecution(request), options);
 }
 
-/** A look that needs no worker, to tell whether a run is worth asking. Whoever asks meets any fault of this one again. */
-export function mayBeStalled(temporal: Temporal, runId: string): Promise<boolean> {
+const lookedAt = new WeakMap<Temporal, number>();
+
+/**
+ * Tells without a worker whether a run is worth asking. Whoever asks meets any fault of this look again.
+ * A client that awaits many runs looks at only some, since each look is work for the server.
+ */
+export async function mayBeStalled(temporal: Temporal, runId: string): Promise<boolean> {
+  if (Date.now() - (lookedAt.get(temporal) ?? 0) < limits.client.slowestPollMs) return false;
+  lookedAt.set(temporal, Date.now());
   return describe(temporal, runId).then(
     (found) => (found.pendingWorkflowTask?.attempt ?? 1) > 1 || failingActivity(found) !== null,
     () => true,
