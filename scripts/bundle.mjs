@@ -4,8 +4,8 @@ import path from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
-/** What checking a plan loads. They are dev dependencies, unless the package's types refer to them. */
-const inlined = /^(zod|yaml|jsonc-parser|ajv|commander)(\/|$)/;
+/** What every command may load. They are dev dependencies, unless the package's types refer to them. */
+const inlined = /^(zod|yaml|jsonc-parser|ajv|commander|string-width)(\/|$)/;
 
 /** Importing one of these CommonJS packages would have Node search all its files for exports before it loads them. */
 const required = /^@temporalio\//;

@@ -60,9 +60,11 @@ export function wrap(text: string, width: number): string[] {
   return [...pieces, piece];
 }
 
+const require = createRequire(import.meta.url);
+
 /** The library is slow to load, and most output has no need of it. `require` has no types of its own. */
 function stringWidth(text: string): number {
-  return (createRequire(import.meta.url)('string-width') as typeof measuring).default(text);
+  return (require('string-width') as typeof measuring).default(text);
 }
 
 function glyphWidth(one: string): number {
