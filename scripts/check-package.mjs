@@ -14,7 +14,7 @@ const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'dplan-package-'));
 const project = path.join(scratch, 'project');
 const installed = path.join(project, 'node_modules/durable-plan');
 const commandTimeoutMs = 300_000;
-const lazyRequire = /createRequire\d*\(.*\)\("([^"]+)"\)/g;
+const requireCall = /(?:createRequire\d*\(.*\)|__require)\("([^"]+)"\)/g;
 
 function execute(command, args, cwd = project) {
   console.error(`${path.basename(command)} ${args.join(' ')}`);
@@ -78,7 +78,7 @@ async function checkImports(files) {
   const types = files.filter((file) => file.endsWith('.d.ts'));
   const specifiers = [
     ...imports.map((each) => each.path),
-    ...scripts.flatMap((file) => [...read(file).matchAll(lazyRequire)].map(([, name]) => name)),
+    ...scripts.flatMap((file) => [...read(file).matchAll(requireCall)].map(([, name]) => name)),
     ...types.flatMap((file) => ts.preProcessFile(read(file)).importedFiles.map(({ fileName }) => fileName)),
   ];
   const used = new Set(specifiers.filter((name) => /^[@\w]/.test(name) && !isBuiltin(name)).map(packageOf));
