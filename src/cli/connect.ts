@@ -1,11 +1,5 @@
 import type { PlanClient } from '../client.js';
-import { warn } from './terminal/output.js';
-import { safeLines } from './terminal/text.js';
-
-/** Tells what the local stack is doing while the command waits for it. */
-export function showProgress(message: string): void {
-  warn(safeLines(message));
-}
+import { showProgress } from './progress.js';
 
 export async function withClient<T>(use: (client: PlanClient) => Promise<T>, { refresh = false } = {}): Promise<T> {
   const { PlanClient } = await import('../client.js');

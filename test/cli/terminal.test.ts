@@ -103,3 +103,21 @@ describe.skipIf(lacksTmux)('on a terminal', { timeout: 90_000 }, () => {
     await terminal.shows(/Detached[^]*exit 130, restored/);
   });
 });
+
+test.skipIf(lacksTmux)('a worker that is started again is told of above the live view', async ({ onTestFinished }) => {
+  const local = new Project();
+  const terminal = new Terminal(local);
+  onTestFinished(async () => {
+    terminal.close();
+    await local.cli('down');
+    await local.remove();
+  });
+  const { pids } = (await local.json('up')).value;
+  terminal.start(`run ${local.plan({ steps: [{ id: 'held', tool: 'hold', args: { file: 'go' } }] })}`);
+  await terminal.shows(/held +in_progress/);
+  process.kill(pids.worker, 'SIGKILL');
+  local.write('go', '');
+  await terminal.shows('exit 0, restored');
+  expect(terminal.text()).toContain('Starting the worker.');
+  expect(terminal.text()).not.toContain('in_progress');
+});

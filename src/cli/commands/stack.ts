@@ -1,7 +1,7 @@
 import { action, defineCommand } from '../command.js';
-import { showProgress } from '../connect.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { ArgumentError } from '../failure.js';
+import { showProgress } from '../progress.js';
 import { answer } from '../terminal/output.js';
 
 export const upCommand = defineCommand('up', "Start this project's Temporal server and worker in the background", [

@@ -2,6 +2,7 @@ import { clearScreenDown, moveCursor } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import { createLogUpdate } from 'log-update';
 import { limits } from '../../limits.js';
+import { divertProgress } from '../progress.js';
 import { swallowKeys } from '../terminal/keyboard.js';
 import { print } from '../terminal/output.js';
 import { screenWidth, wrap } from '../terminal/width.js';
@@ -24,11 +25,13 @@ export class Screen {
     if (this.release) return;
     const timer = setInterval(() => this.draw(), limits.liveFrameMs);
     const releaseKeys = swallowKeys(this.onCtrlC);
+    const releaseProgress = divertProgress((lines) => this.keep(lines));
     const onResize = (): void => this.erase();
     process.stdout.on('resize', onResize);
     this.release = (): void => {
       clearInterval(timer);
       releaseKeys();
+      releaseProgress();
       process.stdout.off('resize', onResize);
     };
   }
