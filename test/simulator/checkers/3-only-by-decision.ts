@@ -53,7 +53,7 @@ export class OnlyByDecision {
     for (const call of calls) yield* isUndo(call) ? this.undoBegan(call, moment) : this.began(call, moment);
   }
 
-  *follow({ type, request_id, step_id, kind, status, by, accepted }, { stepAt }) {
+  *follow({ type, request_id, step_id, kind, status, by, accepted }, { stepAt, cause }) {
     const request = this.requests.get(request_id);
     if (type === 'request_opened') {
       if (request) yield `The id ${request_id} was used twice.`;
@@ -64,12 +64,17 @@ export class OnlyByDecision {
     if (type === 'decision' && accepted && request?.isClosed && request.kind !== 'replan')
       yield `${request_id} was answered after it closed.`;
     if (type === 'revision' && by !== 'planner' && by !== 'agent') this.hasPersonRevised = true;
-    if (type === 'revision') this.isRevised = true;
+    if (type === 'revision') {
+      this.isRevised = true;
+      this.listed = (cause.result ?? cause.planned?.revised)?.plan.root.steps.map(({ id }) => id);
+    }
     if (type === 'step_started') {
       this.started.set(step_id, stepAt(step_id));
       for (const grant of this.grants) if (grant.step_id === step_id && isForUndo(grant)) grant.isSpent = true;
       const isPlanned = lineOf(step_id).some((address) => stepAt(address)?.plan?.goal === 'Work it out');
-      if (isPlanned || (this.isRevised && !this.hasPersonRevised)) this.bound.add(step_id);
+      // A step that goes on without being listed is not the work of whoever revised.
+      const isListed = this.listed?.includes(lineOf(step_id).at(-1)) ?? true;
+      if (isPlanned || (this.isRevised && !this.hasPersonRevised && isListed)) this.bound.add(step_id);
       else this.bound.delete(step_id);
     }
     if (type === 'step_ended' && status === 'completed')
