@@ -1,5 +1,6 @@
 import type { RawWorkflowExecutionInfo } from '@temporalio/client';
 import { optionalTsToDate } from '@temporalio/common/time';
+import type proto from '@temporalio/proto';
 import { limits } from '../limits.js';
 import { filterText, isRefusedMemo, type RunMemo, workflowType } from '../protocol.js';
 import { grpcFailure, grpcStatus, type CallOptions, type Temporal } from './connection.js';
@@ -106,18 +107,27 @@ export function latestExecution(temporal: Temporal, id: string, options?: CallOp
   return describeExecution(temporal, id, undefined, options);
 }
 
+export type Description = proto.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+
+/** Temporal's own account of an execution, with its pending work. */
+export function fetchDescription(
+  temporal: Temporal,
+  id: string,
+  executionId?: string,
+  options?: CallOptions,
+): Promise<Description> {
+  const request = { namespace: temporal.namespace, execution: { workflowId: id, runId: executionId } };
+  return temporal.call(({ connection }) => connection.workflowService.describeWorkflowExecution(request), options);
+}
+
 export async function describeExecution(
   temporal: Temporal,
   id: string,
   executionId: string | undefined,
   options?: CallOptions,
 ): Promise<Execution> {
-  const request = { namespace: temporal.namespace, execution: { workflowId: id, runId: executionId } };
   try {
-    const reply = await temporal.call(
-      ({ connection }) => connection.workflowService.describeWorkflowExecution(request),
-      options,
-    );
+    const reply = await fetchDescription(temporal, id, executionId, options);
     return await readExecution(temporal, reply.workflowExecutionInfo ?? {});
   } catch (error) {
     throw grpcFailure(error)?.code === grpcStatus.notFound ? unknownRun(id) : error;

@@ -1,11 +1,11 @@
 /** Finds out that the blob store is what holds a run up. Temporal retries for ever, and tells only those who ask. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type proto from '@temporalio/proto';
 import { limits } from '../limits.js';
 import { storageProblem } from '../storage/error.js';
 import { probeWriting, readReferences } from '../storage/payloads.js';
 import type { CallOptions, Temporal } from './connection.js';
 import { UnreachableError } from './errors.js';
+import { type Description, fetchDescription } from './executions.js';
 
 function stalled(runId: string, problem: string): UnreachableError {
   return new UnreachableError('storage', `${problem} The run ${JSON.stringify(runId)} is kept, and then goes on.`);
@@ -77,13 +77,6 @@ async function readBlobs(
   } while (nextPageToken.length > 0 && Date.now() < deadline);
 }
 
-type Description = proto.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
-
-function describe(temporal: Temporal, runId: string, options?: CallOptions): Promise<Description> {
-  const request = { namespace: temporal.namespace, execution: { workflowId: runId } };
-  return temporal.call(({ connection }) => connection.workflowService.describeWorkflowExecution(request), options);
-}
-
 const lookedAt = new WeakMap<Temporal, number>();
 
 /**
@@ -93,7 +86,7 @@ const lookedAt = new WeakMap<Temporal, number>();
 export async function mayBeStalled(temporal: Temporal, runId: string): Promise<boolean> {
   if (Date.now() - (lookedAt.get(temporal) ?? 0) < limits.client.slowestPollMs) return false;
   lookedAt.set(temporal, Date.now());
-  return describe(temporal, runId).then(
+  return fetchDescription(temporal, runId).then(
     (found) => (found.pendingWorkflowTask?.attempt ?? 1) > 1 || failingActivity(found) !== null,
     () => true,
   );
@@ -116,7 +109,7 @@ export async function checkActivities(temporal: Temporal, runId: string, options
   const runs = sightings.get(temporal) ?? new Map<string, Sighting>();
   sightings.set(temporal, runs);
   for (let seen = runs.get(runId); seen !== 'healthy'; seen = runs.get(runId)) {
-    const failing = failingActivity(await describe(temporal, runId, options));
+    const failing = failingActivity(await fetchDescription(temporal, runId, undefined, options));
     if (failing === null) {
       runs.set(runId, 'healthy');
       setTimeout(() => runs.delete(runId), limits.storage.stallCheckMs).unref();

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
 import { checkPlan, PlanError } from '../plan/index.js';
-import { isError, type JsonObject, type Report, type RunInput, type RunMemo, workflowType } from '../protocol.js';
+import { type JsonObject, type Report, type RunInput, type RunMemo, workflowType } from '../protocol.js';
 import type { Temporal } from './connection.js';
 import { refusalOf } from './ended-run.js';
 import { noteKept, UsageError } from './errors.js';
@@ -40,7 +40,7 @@ function newRunId(planId: string): string {
 function checkLocally(plan: PlanSource, inputs: JsonObject): string {
   if (typeof plan === 'string') return plan;
   const { diagnostics, checked } = checkPlan(plan, { inputs });
-  if (!checked || diagnostics.some(isError)) throw new PlanError(diagnostics);
+  if (!checked) throw new PlanError(diagnostics);
   return checked.root.id;
 }
 
