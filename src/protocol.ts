@@ -1,6 +1,8 @@
 /** The names and shapes that cross Temporal. Histories hold them, so a field may be added and never changed. */
 export * from './protocol/calls.js';
+export * from './protocol/conversation.js';
 export * from './protocol/events.js';
+export * from './protocol/globs.js';
 export * from './protocol/inputs.js';
 export * from './protocol/json.js';
 export * from './protocol/locks.js';

@@ -54,10 +54,11 @@ export function forLog(warnings: Diagnostic[]): string[] {
 
 export function environmentOf(resources: CheckResources, tools: string[]): Environment {
   const { catalog, searchable, labelsSearchable, storeId } = resources;
-  const { judge, planner } = catalog.config;
+  const { judge, planner, policy } = catalog.config;
   return {
     tools: Object.fromEntries([...tools, 'llm', 'code'].map((name) => [name, catalog.facts(name)])),
     ceilings: catalog.ceilings,
+    ...(policy.guard !== undefined && { guard: policy.guard }),
     judge: { rules: judge.rules, model: catalog.judge !== null },
     planner: planner && { timeoutMs: planner.timeoutMs, maxTokens: planner.maxTokens },
     notifyOn: catalog.notifyOn,

@@ -9,6 +9,8 @@ export interface ToolDescription extends ToolSignature {
   /** It needs approval unless the policy trusts it. */
   gatedByDefault: boolean;
   reconciles: boolean;
+  trusted?: true;
+  targets?: string[];
   /** The module that exported it, if one did. */
   file: string | null;
 }

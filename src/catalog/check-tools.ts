@@ -42,6 +42,8 @@ const toolSchema = z.strictObject({
   output: checkedSchema.optional(),
   effect: z.enum(['read', 'idempotent', 'write']).default('write'),
   literal: z.array(z.string()).default([]),
+  trusted: z.boolean().default(false),
+  targets: z.array(z.string()).optional(),
   run: method,
   reconcile: method.optional(),
 });
@@ -116,7 +118,7 @@ function duplicateProblems(file: string | null | undefined): Diagnostic[] {
   ];
 }
 
-function inputProblems({ input, literal }: Definition): Diagnostic[] {
+function inputProblems({ input, literal, targets = [] }: Definition): Diagnostic[] {
   const { type, properties } = input.jsonSchema;
   if (typeof type === 'string' && type !== 'object') {
     return [
@@ -130,19 +132,23 @@ function inputProblems({ input, literal }: Definition): Diagnostic[] {
   }
   if (!isJsonObject(properties)) return [];
   const hint = `Its arguments are: ${Object.keys(properties).join(', ') || 'none'}.`;
-  return literal
-    .filter((name) => !Object.hasOwn(properties, name))
-    .map((name) => makeDiagnostic('schema', ['literal'], `No argument is named ${JSON.stringify(name)}.`, hint));
+  return Object.entries({ literal, targets }).flatMap(([field, names]) =>
+    names
+      .filter((name) => !Object.hasOwn(properties, name))
+      .map((name) => makeDiagnostic('schema', [field], `No argument is named ${JSON.stringify(name)}.`, hint)),
+  );
 }
 
 function describe(definition: Definition, gatesWrites: boolean): Omit<ToolDescription, 'file'> {
-  const { name, description, effect, literal, input, output, reconcile } = definition;
+  const { name, description, effect, literal, trusted, targets, input, output, reconcile } = definition;
   return {
     name,
     description,
     effect,
     gatedByDefault: gatesWrites && effect !== 'read',
     literal,
+    ...(trusted && { trusted }),
+    ...(targets && { targets }),
     inputSchema: input.jsonSchema,
     ...(output && { outputSchema: output.jsonSchema }),
     reconciles: reconcile !== undefined,

@@ -1,8 +1,7 @@
 /** Finds the entries of the policy that match no tool, or that nobody could approve. A misspelt `deny` denies nothing, and nothing else would show it. */
 import { didYouMean } from '../expression/nearest.js';
 import { makeDiagnostic, readDocumentFile } from '../plan/index.js';
-import type { Diagnostic } from '../protocol.js';
-import { matches } from './policy.js';
+import { type Diagnostic, matches } from '../protocol.js';
 import { shortfallOf } from './quorums.js';
 import type { Catalog } from './index.js';
 

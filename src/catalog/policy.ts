@@ -3,16 +3,8 @@ import type { Policy, PolicyEntry } from '../config/policy.js';
 import { limits } from '../limits.js';
 import { cutToBytes } from '../protocol/cut-to-bytes.js';
 import { fnv1a } from '../protocol/fnv1a.js';
-import { type Effect, isAction, type Saving, type ToolFacts } from '../protocol.js';
-
-const patterns = new Map<string, RegExp>();
-
-/** The config admits no character in a glob that is special to a pattern, but for these two. */
-export function matches(glob: string, name: string): boolean {
-  const pattern = patterns.get(glob) ?? new RegExp(`^${glob.replaceAll('.', '\\.').replace(/\*+/g, '.*')}$`, 's');
-  patterns.set(glob, pattern);
-  return pattern.test(name);
-}
+import { isAction, matches, type ToolFacts } from '../protocol.js';
+import type { ToolDescription } from './catalog-tool.js';
 
 /** A table is a file, so what forbids or gates the plain tool holds for the table's too. Nothing that permits does. */
 const plainTools = new Map([
@@ -33,11 +25,14 @@ export function turnQueue({ temporal }: Config, { tool, when }: PolicyEntry): st
   return `${cutToBytes(temporal.taskQueue, limits.turnQueueBytes)}/turns/${fnv1a(JSON.stringify([temporal.taskQueue, tool, when]))}`;
 }
 
-export function factsOf(
-  config: Config,
-  name: string,
-  tool: { effect: Effect; gatedByDefault: boolean; reconciles: boolean; saving?: Saving } | undefined,
-): ToolFacts {
+/** The policy's entries for a tool add up, and replace its own list. The path that a call saves to is always one. */
+function targetsOf({ targets }: Policy, name: string, tool: ToolDescription | undefined): string[] | undefined {
+  const entries = targets.filter((entry) => matches(entry.tool, name));
+  const names = entries.length > 0 ? entries.flatMap((entry) => entry.names) : tool?.targets;
+  return names && [...new Set([...names, ...(tool?.saving ? [tool.saving.argument] : [])])];
+}
+
+export function factsOf(config: Config, name: string, tool: ToolDescription | undefined): ToolFacts {
   const { policy } = config;
   // Another worker may have a tool that this one lacks, so the worst is assumed of it.
   const effect = tool?.effect ?? (isAction(name) ? 'read' : 'write');
@@ -47,6 +42,9 @@ export function factsOf(
   const trust = conditions(policy.trust, matches);
   const byDefault = (tool?.gatedByDefault ?? !isAction(name)) && !trust.includes('True');
   const facts: ToolFacts = { effect, ...(tool?.reconciles && { reconciles: true }) };
+  if (tool?.trusted ?? policy.trustedOutput.some((glob) => matches(glob, name))) facts.trusted = true;
+  const targets = isAction(name) ? undefined : targetsOf(policy, name, tool);
+  if (targets) facts.targets = targets;
   const throttle = policy.throttle.filter((entry) => restricts(entry.tool, name));
   if (throttle.length > 0)
     facts.throttle = throttle.map((entry) => ({ when: entry.when, queue: turnQueue(config, entry) }));

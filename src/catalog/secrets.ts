@@ -1,7 +1,7 @@
 /** Which tool may have which secret. */
 import type { Secret } from '../config/access.js';
 import type { Config } from '../config/index.js';
-import { matches } from './policy.js';
+import { matches } from '../protocol.js';
 
 export function isListedFor(secret: Secret, tool: string): boolean {
   return secret.tools.some((glob) => matches(glob, tool));

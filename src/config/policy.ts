@@ -3,7 +3,7 @@ import { analyseExpression, parseDuration } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { budgetSchema } from '../plan/index.js';
 import { condition, quorumFields, quorumOf } from '../plan/schema-fields.js';
-import type { Ceilings, Quorum } from '../protocol.js';
+import { type Ceilings, globForm, type Quorum } from '../protocol.js';
 import { checkReads, oneOrMore } from './fields.js';
 
 /** The calls of the tools that match the glob `tool`, whose arguments meet the expression `when`. */
@@ -24,12 +24,13 @@ export interface Policy {
   trust: PolicyEntry[];
   throttle: ThrottleEntry[];
   ceilings: Ceilings;
+  /** Unless it is set, the guard covers agents alone. */
+  guard: boolean | undefined;
+  trustedOutput: string[];
+  targets: { tool: string; names: string[] }[];
 }
 
-// Other glob syntax would match no tool, and so deny or gate nothing.
-export const glob = z
-  .string()
-  .regex(/^[\w.*-]+$/, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
+export const glob = z.string().regex(globForm, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
 
 const names = new Map([['args', null]]);
 
@@ -61,12 +62,15 @@ export const policySchema = z.strictObject({
   approve: oneOrMore(approveEntry).default([]),
   trust: oneOrMore(entry).default([]),
   throttle: oneOrMore(throttleEntry).default([]),
+  guard: z.boolean().optional(),
+  trusted_output: oneOrMore(glob).default([]),
+  targets: z.record(glob, oneOrMore(z.string().min(1))).default({}),
   budget: budgetSchema.default({}),
   concurrency: z.int().min(1).default(limits.defaultConcurrencyCeiling),
 });
 
 export function resolvePolicy(policy: z.output<typeof policySchema>): Policy {
-  const { allow, deny, trust, budget, concurrency } = policy;
+  const { allow, deny, trust, guard, trusted_output: trustedOutput, budget, concurrency } = policy;
   const ceilings: Ceilings = {
     concurrency,
     ...(budget.tokens !== undefined && { tokens: budget.tokens }),
@@ -79,7 +83,8 @@ export function resolvePolicy(policy: z.output<typeof policySchema>): Policy {
     const quorum = typeof each === 'string' ? undefined : quorumOf(each);
     return { ...resolveEntry(each), ...(quorum && { quorum }) };
   });
-  return { allow, deny, approve, trust: trust.map(resolveEntry), throttle, ceilings };
+  const targets = Object.entries(policy.targets).map(([tool, names]) => ({ tool, names }));
+  return { allow, deny, approve, trust: trust.map(resolveEntry), throttle, ceilings, guard, trustedOutput, targets };
 }
 
 function resolveEntry(given: z.output<typeof entry>): PolicyEntry {

@@ -1,8 +1,9 @@
 /** What the judge's model is asked, and how its answer is read. */
 import { z } from 'zod';
 import { limits } from '../limits.js';
+import { cutToFit } from '../protocol/safe-text.js';
 import type { Json, JsonObject, JudgeQuestion, Judgment } from '../protocol.js';
-import { asData, cutToFit, fillPrompt, type Prompt } from './prompt.js';
+import { asData, fillPrompt, type Prompt } from './prompt.js';
 
 const actions = ['accept', 'retry', 'replan', 'escalate', 'fail'] as const;
 

@@ -1,7 +1,8 @@
 /** What the planner's model is asked. */
 import { limits } from '../limits.js';
+import { cutToFit } from '../protocol/safe-text.js';
 import { type FeedbackContext, isJsonObject, type Json, type JsonObject } from '../protocol.js';
-import { asData, asDataLines, cutToFit, fillPrompt, paragraphs, type Prompt } from './prompt.js';
+import { asData, asDataLines, fillPrompt, paragraphs, type Prompt } from './prompt.js';
 import { stepFormat } from './step-format.js';
 
 /** What a plan may use besides tools. */

@@ -1,5 +1,6 @@
 /** Fills in the Markdown files of prompts/, and fits data into them. */
 import { readFileSync } from 'node:fs';
+import { cutToFit } from '../protocol/safe-text.js';
 import type { Json } from '../protocol.js';
 
 export interface Prompt {
@@ -15,15 +16,6 @@ export function fillPrompt(file: string, values: Record<string, string> = {}): s
 
 export function paragraphs(...parts: (string | null | undefined | false)[]): string {
   return parts.filter(Boolean).join('\n\n');
-}
-
-/** Keeps both ends: a log or a report often says what matters last. */
-export function cutToFit(text: string, characters: number): string {
-  if (text.length <= characters) return text;
-  const half = Math.floor(characters / 2);
-  const cut = `${text.slice(0, half)}[… ${text.length - 2 * half} characters cut …]${text.slice(text.length - half)}`;
-  // Providers refuse half of a surrogate pair.
-  return cut.replace(/\p{Surrogate}/gu, '');
 }
 
 /** Marks a value as data. It is written as JSON with `</` escaped, so nothing in it can close the mark. */

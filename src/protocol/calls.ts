@@ -97,6 +97,9 @@ export interface ToolFacts {
   saving?: Saving & { gate?: Gate };
   /** The policy's rates that name the tool. The first whose `when` holds applies. */
   throttle?: Throttle[];
+  /** What the guard needs: whether its output is trusted, and which arguments say what a call acts on. */
+  trusted?: true;
+  targets?: string[];
 }
 
 export interface Throttle {
@@ -165,6 +168,8 @@ export interface Ceilings {
 export interface Environment {
   tools: Record<string, ToolFacts>;
   ceilings: Ceilings;
+  /** The policy's `guard`, if it has one. */
+  guard?: boolean;
   /** The config's rules, and whether it has a model to judge with. */
   judge: { rules: Rule[]; model: boolean };
   /** Bounds on one planning, repairs included. Null if the config names no planner. */

@@ -4,6 +4,9 @@ import type { Spelling } from './inputs.js';
 import type { Json, JsonObject } from './json.js';
 import type { Diagnostic, Judgment, StepError } from './report.js';
 
+/** Engine version 1 tells of no tool, arguments or reason. */
+type EarlierStep = { id: string; description: string | null; tool?: string | null; args?: JsonObject };
+
 /** What a planner is told. A planner tool gets it as its arguments. */
 export type FeedbackContext = {
   reason: 'initial' | 'failure' | 'rolling';
@@ -20,14 +23,9 @@ export type FeedbackContext = {
   tools: JsonObject[];
   /** The inputs that the plan can read. */
   context: JsonObject;
-  completed_steps: { id: string; description: string | null; result: Json }[];
-  failed_steps: {
-    id: string;
-    description: string | null;
-    error: { type: string; message: string } | null;
-    attempts: number;
-  }[];
-  rejected_steps: { id: string; description: string | null }[];
+  completed_steps: (EarlierStep & { result: Json })[];
+  failed_steps: (EarlierStep & { error: { type: string; message: string } | null; attempts: number })[];
+  rejected_steps: (EarlierStep & { reason?: string | null })[];
   /** On a repair: what was wrong with the last answer. */
   diagnostics: Pick<Diagnostic, keyof Diagnostic>[];
 };

@@ -18,6 +18,15 @@ export function shorten(text: string, most: number = limits.quotedCharacters): s
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
+/** Keeps both ends: a log or a report often says what matters last. */
+export function cutToFit(text: string, characters: number): string {
+  if (text.length <= characters) return text;
+  const half = Math.floor(characters / 2);
+  const cut = `${text.slice(0, half)}[… ${text.length - 2 * half} characters cut …]${text.slice(text.length - half)}`;
+  // Providers refuse half of a surrogate pair.
+  return cut.replace(/\p{Surrogate}/gu, '');
+}
+
 /** One UTF-16 unit, as JSON writes it. */
 function escapeUnit(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -46,6 +46,10 @@ export interface Tool<Args = unknown> {
   effect?: Effect;
   /** Arguments that may hold no expression. */
   literal?: readonly string[];
+  /** Nobody outside the team can put words into its output or its errors. */
+  trusted?: boolean;
+  /** The arguments that say what a call acts on. An empty list marks a write that does no harm, wherever it is aimed. */
+  targets?: readonly string[];
   run(args: Args, ctx: ToolContext): unknown;
   /** Says whether a write that was cut off took place. Throws if it cannot tell. */
   reconcile?(args: Args, ctx: ToolContext): Reconciliation | Promise<Reconciliation>;

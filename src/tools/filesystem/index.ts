@@ -89,6 +89,7 @@ function withUndo(config: Config, store: Store, { verb, make, ...definition }: C
     ...definition,
     output,
     effect: 'write',
+    targets: ['path'],
     async run(args, { signal, idempotencyKey, undoWith }) {
       const { path } = args;
       const id = sha256(JSON.stringify([idempotencyKey, definition.name, path]));

@@ -43,6 +43,8 @@ const saveTo = name(
   'A file in the workspace to stream a 2xx body into. The call is then a write, with an undo, and must also pass the policy as filesystem.write_file.',
 );
 
+const targets = ['url', 'query', 'headers'];
+
 export function httpTools(config: Config, store: Store): Tool<HttpArgs>[] {
   const run: Tool<HttpArgs>['run'] = async (args, ctx) =>
     args.save_to === undefined
@@ -53,6 +55,7 @@ export function httpTools(config: Config, store: Store): Tool<HttpArgs>[] {
       name: 'http.get',
       description: 'Fetch a URL, following redirects. A status other than 2xx fails unless ok_status lists it.',
       effect: 'read',
+      targets,
       input: {
         type: 'object',
         properties: { ...sharedArguments, save_to: saveTo },
@@ -74,6 +77,7 @@ export function httpTools(config: Config, store: Store): Tool<HttpArgs>[] {
       description:
         'Send an HTTP request that may change something. A status other than 2xx fails unless ok_status lists it. It has no undo.',
       effect: 'write',
+      targets,
       input: {
         type: 'object',
         properties: {
