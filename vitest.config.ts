@@ -2,7 +2,10 @@ import { defineConfig } from 'vitest/config';
 
 /** These change nothing in their process, so they share one, and its modules are loaded once. */
 const pure = ['test/{expression,plan,engine,docs,console/unit}/**/*.test.ts'];
-const needNoServer = ['test/{simulator,transcripts,config,catalog,calls,tools}/**/*.test.ts'];
+const needNoServer = [
+  'test/{simulator,transcripts,config,catalog,calls,tools}/**/*.test.ts',
+  'test/models/calls/*.test.ts',
+];
 
 // No test, nor any process that one starts, may ask a real metadata service for credentials.
 process.env.AWS_EC2_METADATA_DISABLED = 'true';

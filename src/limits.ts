@@ -202,6 +202,19 @@ export const limits = {
     detailCharacters: 8 * KiB,
     stepsInPrompt: 100,
     rememberedReplies: 64,
+    /** Of one call. In base64 they stay within the 32 MB that Anthropic takes. */
+    files: 100,
+    fileBytes: 20 * MiB,
+    /** What a file counts for against `context_tokens`: a large image, or a page. */
+    fileTokens: 1600,
+    /** Of `context_tokens`: what an agent keeps free for the reply, and how much it drops of its results at a time. */
+    replyShare: { least: 0.2, most: 0.5 },
+    dropShare: 0.25,
+    callsInTurn: 128,
+    madeUpNameCharacters: 200,
+    /** What a worker keeps of conversations, and of the turns that wait for the store. */
+    cachedCharacters: 64 * MiB,
+    unstoredCharacters: 64 * MiB,
   },
   judgmentMs: 2 * 60_000,
   eventsInPage: 2000,

@@ -14,21 +14,29 @@ import {
   type Outcome,
   type Reconciliation,
 } from '../protocol.js';
+import { segmentStore } from '../storage/segments.js';
 import { openLog } from './logs.js';
 import type { Resources } from './resources.js';
 
 type Attempt = Call & { effect?: Effect };
 
-function optionsFor({ store }: Resources, call: Call, signal: AbortSignal, waitUntil?: number): CallOptions {
+function optionsFor(
+  { store, namespaceId }: Resources,
+  call: Call,
+  signal: AbortSignal,
+  waitUntil?: number,
+): CallOptions {
   const context = Context.current();
   const { log, info } = context;
   const logFields = { run_id: info.workflowExecution?.workflowId, step_id: call.stepId, tool: call.tool };
+  const { workflowId = '', runId: holder = '' } = info.workflowExecution ?? {};
   return {
     signal,
     log: (message, fields) => void log.info(message, fields),
     logFields,
     waitUntil,
     openLog: () => openLog(context, store, call),
+    segments: call.tool === 'llm' ? segmentStore(store, { namespaceId, workflowId, holder }) : undefined,
   };
 }
 
@@ -39,10 +47,18 @@ function noteUndoEffect({ catalog }: Resources, outcome: Outcome): void {
   Object.assign(outcome.undo, { effect }, throttle && { throttle }, gate?.quorums && { quorums: gate.quorums });
 }
 
+/** An agent's turn that cannot read or store its conversation waits for the store, as a write does. */
+function storeTroubleIn({ tool }: Call, outcome: Outcome): string | undefined {
+  const isTrouble = tool === 'llm' && outcome.kind === 'threw' && outcome.error.type === 'storage';
+  return isTrouble ? outcome.error.message : undefined;
+}
+
 async function makeCall(resources: Resources, call: Attempt, options: CallOptions): Promise<Omit<CallResult, 'calls'>> {
   const { delayed, ...result } = await callWithUsage(resources.catalog, call, options);
   if (delayed && 'error' in result.outcome)
     return { outcome: { kind: 'not_begun', trouble: `${result.outcome.error.message} It will be called again.` } };
+  const trouble = storeTroubleIn(call, result.outcome);
+  if (trouble !== undefined) return { ...result, outcome: { kind: 'not_begun', trouble } };
   noteUndoEffect(resources, result.outcome);
   return result;
 }

@@ -36,7 +36,7 @@ export class CallLog {
     this.sink.append(logStream, text.endsWith('\n') ? text : `${text}\n`);
   }
 
-  print(name: string, chunk: string | Buffer): void {
+  print(name: string, chunk: string | Buffer, { afterBreak = false } = {}): void {
     const stream = this.streams.get(name) ?? {
       decoder: new StringDecoder(),
       held: '',
@@ -44,6 +44,7 @@ export class CallLog {
       isMidLine: false,
     };
     this.streams.set(name, stream);
+    if (afterBreak) this.finish(name, stream, false);
     const { masked, held } = this.mask.soFar(stream.held + stream.decoder.write(chunk));
     stream.held = held;
     const end = masked.lastIndexOf('\n') + 1;
@@ -54,14 +55,17 @@ export class CallLog {
     else if (stream.unfinished !== '') stream.timer ??= setTimeout(() => this.release(name, stream), waitMs);
   }
 
-  /** A call that did not finish may have been stopped in the middle of a secret. */
   close(hasFinished: boolean): void {
-    for (const [name, stream] of this.streams) {
-      const rest = (hasFinished ? this.mask.text(stream.held) : this.mask.cutShort(stream.held)) + stream.decoder.end();
-      this.release(name, stream, rest);
-      if (stream.isMidLine) this.release(name, stream, '\n');
-    }
+    for (const [name, stream] of this.streams) this.finish(name, stream, hasFinished);
     this.sink.close();
+  }
+
+  /** A text that is not whole may have been stopped in the middle of a secret. */
+  private finish(name: string, stream: Stream, isWhole: boolean): void {
+    const rest = (isWhole ? this.mask.text(stream.held) : this.mask.cutShort(stream.held)) + stream.decoder.end();
+    stream.held = '';
+    this.release(name, stream, rest);
+    if (stream.isMidLine) this.release(name, stream, '\n');
   }
 
   private release(name: string, stream: Stream, more = ''): void {

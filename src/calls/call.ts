@@ -14,7 +14,7 @@ import {
   savingIn,
   type Usage,
 } from '../protocol.js';
-import type { ToolContext } from '../tools/tool.js';
+import type { SegmentStore, ToolContext } from '../tools/tool.js';
 import { callError } from './call-error.js';
 import { CallLog, type LogSink } from './call-log.js';
 import { fillSecrets } from './fill-secrets.js';
@@ -33,6 +33,8 @@ export interface CallOptions extends Pick<JobContext, 'logFields'>, Pick<ToolCon
   waitUntil?: number;
   /** Opens the call's own log, when it first has something to say. */
   openLog?: () => LogSink;
+  /** For an agent's turn. */
+  segments?: SegmentStore;
 }
 
 /** It never throws: whatever a tool does becomes an outcome. */
@@ -134,12 +136,12 @@ async function runJob(
     if (Date.now() - endedAt < limits.cancelGraceMs) ownLog()?.log(message, fields);
     options.log(message, logFields ? { ...fields, ...logFields } : fields);
   };
-  const print: ToolContext['print'] = (stream, chunk) => {
-    if (endedAt === Infinity) ownLog()?.print(stream, chunk);
+  const print: ToolContext['print'] = (...given) => {
+    if (endedAt === Infinity) ownLog()?.print(...given);
   };
   const running =
     'code' in tool
-      ? startJob(tool.code, job, { log, print, spend, mask })
+      ? startJob(tool.code, job, { log, print, spend, mask, segments: options.segments })
       : tool.runner.start(tool, job, mask.log(log));
   const result = await supervise(running, { tool: tool.name, timeoutMs, cancel: signal, waitUntil });
   endedAt = Date.now();

@@ -3,7 +3,7 @@ import type { Job, JobResult, RunningJob, ToolCode } from '../catalog/catalog-to
 import { thrownMessage } from '../catalog/thrown-message.js';
 import { jsonSchemaProblem } from '../catalog/tool-schema.js';
 import { isAction, isJsonObject, type Json, type JsonObject, type Outcome } from '../protocol.js';
-import type { ToolContext } from '../tools/tool.js';
+import type { SegmentStore, ToolContext } from '../tools/tool.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
 import { callError, returnedError, thrownError } from './call-error.js';
 import type { Mask } from './mask.js';
@@ -12,6 +12,7 @@ import { toJson } from './to-json.js';
 /** The parts of a job that are not data. */
 export interface JobHooks extends Pick<ToolContext, 'log' | 'print' | 'spend'> {
   mask: Mask;
+  segments?: SegmentStore;
 }
 
 type Attempt = Extract<Job, { kind: 'run' | 'reconcile' }>;
@@ -93,6 +94,7 @@ function contextOf({ context }: Attempt, hooks: JobHooks, stop: Stop, undoWith: 
     log: hooks.mask.log(hooks.log),
     print: hooks.print,
     ifCutOff: (describe) => void (stop.describe = describe),
+    conversations: hooks.segments && { store: hooks.segments, mask: hooks.mask },
     undoWith,
   };
 }

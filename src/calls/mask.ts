@@ -91,7 +91,7 @@ export class Mask {
     return isJsonObject(value) ? this.object(value) : value;
   }
 
-  private object(object: JsonObject): JsonObject {
+  object(object: JsonObject): JsonObject {
     return Object.fromEntries(Object.entries(object).map(([key, item]) => [this.text(key), this.json(item)]));
   }
 

@@ -7,7 +7,7 @@ import type { GithubConfig, HttpConfig, Secret } from './access.js';
 import { ConfigError } from './error.js';
 import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
 import type { McpServerConfig } from './mcp.js';
-import { type ModelConfig, modelProblems } from './models.js';
+import { fallbackProblems, type ModelConfig, modelProblems } from './models.js';
 import type { LogConfig, MetricsConfig } from './monitoring.js';
 import type { NotifyEntry } from './notify.js';
 import type { JudgeConfig, PlannerConfig } from './planning.js';
@@ -128,6 +128,7 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
   const problems = [
     ...modelProblems('planner', planner?.model, config.models),
     ...modelProblems('judge', judge.model, config.models),
+    ...fallbackProblems(config.models),
     ...accountProblems(config),
     ...folderProblems('workspace', config.workspace),
     ...folderProblems('plans', config.plans),

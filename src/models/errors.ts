@@ -1,8 +1,9 @@
 /** A provider's failure as a step error, whose type decides whether it is tried again. */
-import { APICallError } from 'ai';
+import { AISDKError, APICallError } from 'ai';
 import { z } from 'zod';
 import type { ModelConfig } from '../config/models.js';
 import type { JsonObject } from '../protocol.js';
+import { messageOf } from '../thrown.js';
 import { retryAfterMs } from '../tools/http/retry-after.js';
 import { ToolError } from '../tools/tool.js';
 import { excerpt } from './reply.js';
@@ -122,7 +123,16 @@ function refused(config: ModelConfig, refusal: Refusal): ToolError {
   });
 }
 
+/** The client has turned the request down, and has sent nothing. */
+function unsent({ name }: ModelConfig, { message, cause }: AISDKError): ToolError {
+  const reason = excerpt(cause === undefined ? message : messageOf(cause));
+  return new ToolError(`The model "${name}" cannot be asked. Check models.${name}.options. ${reason}`, {
+    type: 'invalid_args',
+  });
+}
+
 export function providerError(config: ModelConfig, error: unknown): ToolError {
+  if (AISDKError.isInstance(error) && error.name === 'AI_InvalidArgumentError') return unsent(config, error);
   const refusal = APICallError.isInstance(error) ? refusalOf(error) : undefined;
   if (refusal && refusal.status >= 300) return refused(config, refusal);
   const reason = refusal ? excerpt(refusal.reason) : String(error);

@@ -15,7 +15,7 @@ export interface Sought {
   fits: (value: Json) => boolean;
 }
 
-function parse(text: string): Found {
+export function parseJson(text: string): Found {
   try {
     return { value: json.parse(quoteLongIntegers(text), []) };
   } catch (error) {
@@ -59,7 +59,7 @@ function bracketedIn(text: string): string[] {
 function valuesIn(text: string, { bracket }: Sought): Found[] {
   return bracketedIn(text)
     .filter((part) => part.startsWith(bracket ?? ''))
-    .map(parse);
+    .map(parseJson);
 }
 
 function theOnly(first: Found, others: Found[]): Found {
@@ -69,10 +69,10 @@ function theOnly(first: Found, others: Found[]): Found {
 }
 
 export function findJson(text: string, sought: Sought): Found {
-  const whole = parse(text);
+  const whole = parseJson(text);
   if ('value' in whole) return whole;
   const fences = splitAtFences(text);
-  const fenced = fences && parse(fences.inside);
+  const fenced = fences && parseJson(fences.inside);
   if (fences && fenced && 'value' in fenced) {
     const rivals = valuesIn(fences.outside, sought).filter((one) => 'value' in one && sought.fits(one.value));
     return theOnly(fenced, rivals);

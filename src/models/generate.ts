@@ -3,24 +3,17 @@
  * itself, since `streamText` keeps every chunk until the reply ends.
  */
 import type { ModelConfig } from '../config/models.js';
-import type { JsonObject } from '../protocol.js';
 import { ToolError } from '../tools/tool.js';
 import { endingOf } from './ending.js';
 import { providerError, refusesStreams } from './errors.js';
+import type { Question } from './messages.js';
+import { Parts } from './parts.js';
 import { type Client, clientFor, type Request } from './providers.js';
-import type { Listener, Reply } from './reply.js';
+import { isEnded, type Listener, type Reply } from './reply.js';
+import { requestFor } from './request.js';
 import { streamedReply } from './stream.js';
-import { NotStreamed, type Send, send, sendForStream } from './transport.js';
+import { keepingDigits, NotStreamed, type Send, send, sendForStream } from './transport.js';
 import { usageOf } from './usage.js';
-
-interface Question {
-  prompt: string;
-  system?: string;
-  schema?: JsonObject;
-}
-
-/** Strict mode refuses most schemas, and the reply is checked against the whole of one anyway. */
-const providerOptions = { openai: { strictJsonSchema: false }, compatible: { strictJsonSchema: false } };
 
 /** The models whose server has refused a stream, or has sent one that no budget could count. */
 const unfitToStream = new WeakSet<ModelConfig>();
@@ -35,30 +28,12 @@ function keyOf({ name, apiKeyEnv }: ModelConfig): string | undefined {
   });
 }
 
-function requestFor(config: ModelConfig, { prompt, system, schema }: Question, abortSignal: AbortSignal): Request {
-  // Providers take only the schema of an object.
-  const isStructured = config.structuredOutput && schema?.type === 'object';
-  return {
-    prompt: [
-      ...(system ? [{ role: 'system' as const, content: system }] : []),
-      { role: 'user', content: [{ type: 'text', text: prompt }] },
-    ],
-    responseFormat: isStructured ? { type: 'json', schema } : { type: 'text' },
-    maxOutputTokens: config.maxOutputTokens,
-    providerOptions,
-    abortSignal,
-  };
-}
-
 async function wholeReply(config: ModelConfig, client: Client, request: Request, hear: Listener): Promise<Reply> {
   const { content, finishReason, usage, response, warnings } = await client.doGenerate(request);
-  let text = '';
-  for (const part of content) {
-    if (part.type === 'text' || part.type === 'reasoning') hear(part.type, part.text);
-    if (part.type === 'text') text += part.text;
-  }
+  const parts = new Parts(hear);
+  for (const part of content) parts.add(part);
   const ending = endingOf(finishReason.unified, finishReason.raw, response?.body);
-  return { text, ending, warnings, usage: usageOf(config, usage, response?.body) };
+  return { text: parts.text, parts: parts.all, ending, warnings, usage: usageOf(config, usage, response?.body) };
 }
 
 export async function generate(
@@ -69,7 +44,13 @@ export async function generate(
 ): Promise<Reply> {
   const key = keyOf(config);
   const request = requestFor(config, question, signal);
-  const whole = async (by: Send): Promise<Reply> => wholeReply(config, await clientFor(config, key, by), request, hear);
+  const whole = async (by: Send): Promise<Reply> =>
+    wholeReply(
+      config,
+      await clientFor(config, key, config.provider === 'anthropic' ? keepingDigits(by) : by),
+      request,
+      hear,
+    );
   try {
     if (!config.stream || unfitToStream.has(config)) return await whole(send);
     const client = await clientFor(config, key, sendForStream);
@@ -81,7 +62,7 @@ export async function generate(
       unfitToStream.add(config);
       return plain;
     });
-    if (reply.ending.kind === 'whole' && reply.usage.tokens === 0) unfitToStream.add(config);
+    if (isEnded(reply.ending) && reply.usage.tokens === 0) unfitToStream.add(config);
     return reply;
   } catch (error) {
     throw signal.aborted ? error : providerError(config, error);

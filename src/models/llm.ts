@@ -1,62 +1,32 @@
-/** The action of an `llm` step. The judge and the planner call their model through it too. */
-import { z } from 'zod';
-import { defaultModel, type ModelConfig } from '../config/models.js';
-import { quote } from '../plan/wording.js';
-import { isJsonObject, type JsonObject } from '../protocol.js';
-import { defineTool, type Tool, ToolError } from '../tools/tool.js';
-import { demandRoom, demandRoomLeft } from './context.js';
-import { fillPrompt, paragraphs } from './prompt.js';
+/** The action of an `llm` step and of an agent's turn. The judge and the planner call their model through it too. */
+import type { Config } from '../config/index.js';
+import { defaultModel } from '../config/models.js';
+import { defineTool, type Tool } from '../tools/tool.js';
+import type { Callable } from './agent/offer.js';
+import { turnTaker } from './agent/turn.js';
+import { type ModelArguments, modelArguments } from './arguments.js';
+import { ask, modelsFor } from './ask.js';
+import { readFiles } from './files.js';
+import { messagesOf } from './messages.js';
+import { fillPrompt } from './prompt.js';
 import { readReply } from './reply.js';
-import { Transcript } from './transcript.js';
+import { promptText, Transcript } from './transcript.js';
 
-/** A prompt that is one expression keeps the type of its value. */
-const asText = z.unknown().transform((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
-
-const input = z.strictObject({
-  prompt: z
-    .unknown()
-    .refine((prompt): boolean => prompt != null, 'it is null')
-    .pipe(asText.refine((prompt) => prompt.trim() !== '', 'it is empty')),
-  system: asText.nullish(),
-  model: z.string().nullish(),
-  schema: z.custom<JsonObject>(isJsonObject).nullish(),
-});
-
-function modelNamed(name: string, models: readonly ModelConfig[]): ModelConfig {
-  const found = models.find((each) => each.name === name);
-  if (found) return found;
-  const message = `The worker's config has no model ${quote(name)}. Add it under "models", with its provider and model.`;
-  throw new ToolError(message, { type: 'invalid_args' });
-}
-
-export function llmAction(models: readonly ModelConfig[]): Tool<z.output<typeof input>> {
+export function llmAction(config: Config, callable: Callable): Tool<ModelArguments> {
+  const takeTurn = turnTaker(callable);
   return defineTool({
     name: 'llm',
     effect: 'read',
-    input,
-    async run(args, { feedback, signal, log, print, spend }) {
-      const model = modelNamed(args.model ?? defaultModel, models);
+    input: modelArguments,
+    async run(args, ctx) {
+      const models = modelsFor(args.model ?? defaultModel, config.models);
+      const files = await readFiles(args.files ?? [], config, callable.denies);
+      if (args.agent) return takeTurn({ args, agent: args.agent, models, files }, ctx);
       const schema = args.schema ?? undefined;
-      const prompt = paragraphs(
-        args.prompt,
-        schema && fillPrompt('schema', { schema: JSON.stringify(schema) }),
-        feedback && fillPrompt('feedback', { feedback }),
-      );
-      const system = args.system ?? undefined;
-      demandRoom(model, paragraphs(system, prompt));
-      const transcript = new Transcript(print, paragraphs(system, prompt));
-      const { generate } = await import('./generate.js');
-      const reply = await generate(model, { prompt, system, schema }, signal, transcript.hear);
-      transcript.end();
-      spend?.(reply.usage);
-      if (reply.warnings.length > 0) log('The provider has warnings.', { model: model.name, warnings: reply.warnings });
-      if (reply.ending.kind === 'failed') throw reply.ending.error;
-      if (reply.ending.kind === 'broken') {
-        const message = `The reply of the model "${model.name}" is not known to be whole. ${reply.ending.reason}`;
-        throw new ToolError(message, { type: 'connection_error' });
-      }
-      if (reply.ending.kind === 'whole') demandRoomLeft(model, reply.usage.tokens);
-      return readReply(reply, schema);
+      const form = schema && fillPrompt('schema', { schema: JSON.stringify(schema) });
+      const messages = messagesOf(args, { files, form, feedback: ctx.feedback });
+      const question = { messages, schema, temperature: args.temperature ?? undefined, cache: args.cache };
+      return readReply(await ask(models, question, new Transcript(ctx.print, promptText(messages)), ctx), schema);
     },
   });
 }

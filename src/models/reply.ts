@@ -6,6 +6,7 @@ import { shorten } from '../protocol/safe-text.js';
 import type { Json, JsonObject, Usage } from '../protocol.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
 import { findJson } from './find-json.js';
+import type { CallPart, Said } from './messages.js';
 import { withoutReasoning } from './reasoning.js';
 
 /** A reply is `broken` if the provider does not say that the model ended it, and `failed` if it names a known error. */
@@ -17,8 +18,22 @@ export type Ending =
 /** Is given each piece of a reply as it comes. */
 export type Listener = (kind: 'text' | 'reasoning', piece: string) => void;
 
+/** The model ended the reply itself. */
+export function isEnded({ kind }: Ending): boolean {
+  return kind === 'whole' || kind === 'tool_call';
+}
+
+/** A call as the model wrote it. */
+export type RawCall = Omit<CallPart, 'args'> & { input: string };
+
+export type ReplyPart = Said | RawCall;
+
+export const longIntegerNote = 'An integer past 2^53 is text, to keep its digits.';
+
 export interface Reply {
+  /** Of all its parts of text. */
   text: string;
+  parts: ReplyPart[];
   ending: Ending;
   usage: Usage;
   warnings: unknown[];
@@ -43,7 +58,7 @@ function jsonIn(answer: string, schema: JsonObject): Json {
   if ('fault' in found) throw new UnusableOutput(`The reply must be one JSON value. ${found.fault}`, answer);
   const problems = schemaProblems(schema, found.value).map(({ message }) => message);
   if (problems.length === 0) return found.value;
-  if (answer.match(/\d+/g)?.some(isLongInteger)) problems.push('An integer past 2^53 is text, to keep its digits.');
+  if (answer.match(/\d+/g)?.some(isLongInteger)) problems.push(longIntegerNote);
   throw new UnusableOutput(`The reply misses the schema. ${problems.join(' ')}`, found.value);
 }
 

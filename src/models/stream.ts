@@ -5,8 +5,9 @@ import { isJsonObject } from '../protocol.js';
 import { messageOf } from '../thrown.js';
 import { endingOf, failureIn } from './ending.js';
 import { errorInStream, streamingAdvice } from './errors.js';
+import { Parts } from './parts.js';
 import type { Client, Request } from './providers.js';
-import { type Ending, excerpt, type Listener, type Reply } from './reply.js';
+import { type Ending, excerpt, isEnded, type Listener, type Reply } from './reply.js';
 import { usageOf } from './usage.js';
 
 type Finish = Pick<Awaited<ReturnType<Client['doGenerate']>>, 'finishReason' | 'usage'>;
@@ -18,7 +19,7 @@ export async function streamedReply(
   hear: Listener,
 ): Promise<Reply> {
   const { stream, response } = await client.doStream({ ...request, includeRawChunks: true });
-  let text = '';
+  const parts = new Parts(hear);
   let warnings: unknown[] = [];
   let finish: Finish | undefined;
   let chunkWithUsage: unknown;
@@ -29,11 +30,8 @@ export async function streamedReply(
       if (part.type === 'stream-start') warnings = part.warnings;
       else if (part.type === 'finish') finish = part;
       else if (part.type === 'error') fault ??= unreadable(config, part.error);
-      else if (part.type === 'reasoning-delta') hear('reasoning', part.delta);
-      else if (part.type === 'text-delta') {
-        text += part.delta;
-        hear('text', part.delta);
-      } else if (part.type === 'raw' && isJsonObject(part.rawValue)) {
+      else if (part.type !== 'raw') parts.add(part);
+      else if (isJsonObject(part.rawValue)) {
         if (part.rawValue.usage) chunkWithUsage = part.rawValue;
         const error = errorInStream(config, part.rawValue, response?.headers);
         fault ??= error ? { kind: 'failed', error } : failureIn(part.rawValue);
@@ -46,11 +44,11 @@ export async function streamedReply(
   }
   const ending = fault ?? endingOf(finish?.finishReason.unified ?? 'other', finish?.finishReason.raw, undefined);
   const usage = usageOf(config, finish?.usage, chunkWithUsage);
-  if (ending.kind === 'whole' && usage.tokens === 0) {
+  if (isEnded(ending) && usage.tokens === 0) {
     const message = `The stream has no count of tokens, so no budget sees this reply. ${streamingAdvice(config)}`;
     warnings = [...warnings, { type: 'other', message }];
   }
-  return { text, ending, warnings, usage };
+  return { text: parts.text, parts: parts.all, ending, warnings, usage };
 }
 
 function unreadable(config: ModelConfig, error: unknown): Ending {

@@ -1,5 +1,6 @@
 /** Carries a client's request to its provider. */
 import { fetch, type RequestInit, Response } from 'undici';
+import { quoteLongIntegers } from '../protocol/exact-json.js';
 import { proxiedAgent } from '../tools/http/proxied-agent.js';
 
 export type Send = (url: string, init?: RequestInit) => Promise<Response>;
@@ -9,6 +10,15 @@ const dispatcher = proxiedAgent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** A redirect is not followed, since Anthropic's key header would go with it to any host. */
 export const send: Send = (url, init) => fetch(url, { ...init, dispatcher, redirect: 'manual' });
+
+/** In one body, Anthropic gives a call's arguments as JSON and not as text, so the SDK would round a long integer. */
+export function keepingDigits(by: Send): Send {
+  return async (url, init) => {
+    const response = await by(url, init);
+    if (response.status !== 200) return response;
+    return new Response(quoteLongIntegers(await response.text()), { headers: response.headers });
+  };
+}
 
 /** A server was asked for a stream, and has answered with one body, which is still unread. */
 export class NotStreamed extends Error {

@@ -7,6 +7,17 @@ export type ToolSchema = z.core.$ZodType | Readonly<Record<string, unknown>>;
 
 type ArgsOf<Input> = Input extends z.core.$ZodType ? z.output<Input> : JsonObject;
 
+/** Where the segments of agents' conversations are kept, each under the SHA-256 of its text. A `Map` will do. */
+export interface SegmentStore {
+  get(id: string): string | undefined | Promise<string | undefined>;
+  set(id: string, text: string): unknown;
+}
+
+export interface Conversations {
+  store: SegmentStore;
+  mask: { text(text: string): string; object(object: JsonObject): JsonObject };
+}
+
 export interface ToolContext {
   /** Aborted when the attempt times out or the run is aborted. */
   signal: AbortSignal;
@@ -25,11 +36,13 @@ export interface ToolContext {
   /** Adds a line to the step's logs, and to the worker's. */
   log: (message: string, fields?: Record<string, unknown>) => void;
   /** Only tools in the worker's own process have it. It adds a chunk to a stream of the step's logs, such as `stdout`. */
-  print?: (stream: string, chunk: string | Buffer) => void;
+  print?: (stream: string, chunk: string | Buffer, options?: { afterBreak?: boolean }) => void;
   /** Only `llm` and `code` steps have it. It counts tokens against the run's budget, whatever becomes of the attempt. */
   spend?: (usage: Usage) => void;
   /** Only tools in the worker's own process have it. What `describe` gives then ends the error of a timeout or an abort. */
   ifCutOff?: (describe: () => string) => void;
+  /** Only an agent's turn has it. */
+  conversations?: Conversations;
   /** Names the call that reverses this one. The last one named counts. */
   undoWith: (tool: string, args: JsonObject) => void;
 }
