@@ -3,6 +3,7 @@ export * from './protocol/calls.js';
 export * from './protocol/conversation.js';
 export * from './protocol/events.js';
 export * from './protocol/globs.js';
+export * from './protocol/guard.js';
 export * from './protocol/inputs.js';
 export * from './protocol/json.js';
 export * from './protocol/locks.js';

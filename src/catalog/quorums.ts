@@ -40,6 +40,8 @@ export function excludesStarter(catalog: Catalog, { root, named, tools, settings
     steps.some(({ action, approval, args }) => {
       if (approval?.quorum?.notStarter) return true;
       if ('inline' in action) return holdsOne(action.inline);
+      if (action.kind === 'agent')
+        return ['llm', ...tools.flatMap((tool) => catalog.facts(tool).saving?.as ?? [])].some(gates);
       const saving = 'tool' in action && savingIn(catalog.facts(action.tool), args);
       return saving ? gates(saving.as) : isAction(action.kind) && gates(action.kind);
     });

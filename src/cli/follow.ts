@@ -1,7 +1,7 @@
 import type { Run } from '../client.js';
 import { limits } from '../limits.js';
 import { type Summary, summaryOf } from '../protocol/overview.js';
-import { hasEnded, type Report, type Request, type RunStatus, type Watch } from '../protocol.js';
+import { hasEnded, type Report, type Request, type RunStatus, takesBlanketYes, type Watch } from '../protocol.js';
 
 /** What shows a run while it is followed. */
 export interface View {
@@ -91,7 +91,7 @@ class Approver {
   ) {}
 
   mayApprove({ id, kind, reason, count }: Request): boolean {
-    return kind === 'approval' && reason !== 'policy' && count === undefined && !this.tried.has(id);
+    return kind === 'approval' && takesBlanketYes({ reason }) && count === undefined && !this.tried.has(id);
   }
 
   /** Tells whether it sent any decision, which makes the watch out of date. */

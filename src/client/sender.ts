@@ -20,7 +20,7 @@ import { RunReader } from './reader.js';
 import { awaitRuling } from './resume.js';
 import { sendable } from './sendable.js';
 
-export type Message = Sender & { plan?: unknown; spelling?: Spelling };
+export type Message = Sender & { plan?: unknown; spelling?: Spelling; byAgent?: boolean };
 
 export type RequestReceipt = Receipt & { request_id: string };
 
@@ -34,7 +34,7 @@ export class RunSender extends RunReader {
     super(temporal, id);
   }
 
-  async send(signalName: string, { spelling: given, ...fields }: Message): Promise<Receipt> {
+  async send(signalName: string, { spelling: given, byAgent, ...fields }: Message): Promise<Receipt> {
     const spelling = spellingOf({ plan: numbersOfLoaded(fields.plan), ...given });
     const message = sendable(fields, signalName);
     const advice = signalName === 'revise' ? ' Resume it with the corrected plan.' : '';
@@ -47,7 +47,7 @@ export class RunSender extends RunReader {
         execution,
         signalName,
         { ...message, token },
-        { spelling, shown: await this.shownTo(signalName, message) },
+        { spelling, byAgent, shown: await this.shownTo(signalName, message) },
       );
     else if (message.token === undefined) return tooLate;
     try {
@@ -113,13 +113,15 @@ export class RunSender extends RunReader {
     { firstExecutionId: execution }: Execution,
     name: string,
     payload: Sender,
-    { spelling, shown }: { spelling?: Spelling; shown?: Request },
+    { spelling, byAgent, shown }: { spelling?: Spelling; byAgent?: boolean; shown?: Request },
   ): Promise<void> {
     const subject = { run: this.id, execution, signal: name, message: signedPart(payload, spelling) };
     const signature = this.signing && sign(this.signing, subject, shown);
     // These are an argument of their own, since a run refuses a message with a field that it does not know.
     const stamp =
-      name === 'decide' || name === 'send' ? { sent_at: new Date().toISOString() } : spelling && { spelling };
+      name === 'decide' || name === 'send'
+        ? { sent_at: new Date().toISOString(), ...(byAgent && { agent: true }) }
+        : spelling && { spelling };
     const args = signature ? [payload, { ...stamp, signature }] : stamp ? [payload, stamp] : [payload];
     try {
       await this.temporal.call(({ workflows }) => workflows.getHandle(this.id).signal(name, ...args));

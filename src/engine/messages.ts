@@ -52,6 +52,7 @@ export interface SignalEvent {
   token?: string;
   /** By the sender's clock. */
   sentAt?: number;
+  byAgent?: true;
   spelling?: Spelling;
   /** For one that came with a signature: who sent it, or why that is not proved. */
   signer?: Signer | string;

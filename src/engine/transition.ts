@@ -103,13 +103,14 @@ function apply(run: Run, event: Exclude<Event, { type: 'upgrade' }>): void {
   }
 }
 
-function receive(run: Run, { name, payload, token, sentAt, spelling, signer }: SignalEvent): void {
+function receive(run: Run, { name, payload, token, sentAt, spelling, signer, byAgent }: SignalEvent): void {
   if (name === 'lock') return hearLock(run, payload);
   const sender: Sent = readSender(payload);
   // The token is part of what was signed, and makes the signature count once.
   const proof = typeof signer === 'object' && sender.token === undefined ? 'A signed message needs a token.' : signer;
   if (typeof proof === 'object') Object.assign(sender, { by: proof.name, signer: proof });
   sender.token ??= token;
+  if (byAgent) sender.byAgent = true;
   if (sender.token !== undefined && run.receipts.has(sender.token)) return;
   // A flaw in who sent an abort is no reason to go on.
   if (typeof proof === 'string' && name !== 'abort') refuse(run, { ...sender, ...readSubject(name, payload) }, proof);

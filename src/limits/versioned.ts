@@ -93,6 +93,13 @@ export const limits = {
     /** A call that has waited this long asks whether its rate is still in the config. */
     doubtMs: 30_000,
   },
+  agents: {
+    mostTurns: 1000,
+    /** A model is shown this much of a call's result. */
+    resultCharacters: 32_000,
+  },
+  /** How many sources a request names, and how many models' prompts are searched for one call. */
+  guard: { sources: 10, models: 20 },
   requestsInNotice: 1000,
   labels: { count: 20, keyCharacters: 64, valueCharacters: 256 },
   /** How long a run whose state a worker cannot read waits before another may try. It doubles each time. */

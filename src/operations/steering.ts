@@ -14,7 +14,7 @@ export const decide = runOperation({
     await demandOwnRun(run_id, { actor, runs });
     const allowed =
       actor.role === 'agent' ? taskDecision(run_id, await runs.reader(run_id).requests(), decision) : decision;
-    return runs.send(run_id, 'decide', { ...allowed, by: actor.name });
+    return runs.send(run_id, 'decide', { ...allowed, by: actor.name, byAgent: actor.role === 'agent' });
   },
 });
 

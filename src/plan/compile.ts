@@ -1,6 +1,7 @@
 /** Turns a plan that passed every check into the form that the engine runs. */
 import { createHash } from 'node:crypto';
 import { canonicalJson, type RetryRule } from '../protocol.js';
+import type { CatalogView } from './check/catalog.js';
 import type { PlanFile } from './check/file.js';
 import { defined, goalOf, ifGiven, milliseconds } from './compile-fields.js';
 import type { Action, CheckedPlan, CompiledPlan, CompiledStep, Rule, Settings } from './compiled.js';
@@ -13,18 +14,26 @@ import type { Plan, Step } from './schema.js';
 
 type StepFields = StepOutline['fields'];
 
-export function compile({ source, root }: PlanFile, included: readonly [string, PlanFile][]): CheckedPlan {
-  const steps = [root, ...included.map(([, file]) => file.root)].flatMap(plansIn).flatMap((plan) => plan.steps);
-  const tools = steps.flatMap(toolsOf);
+export function compile(
+  { source, root }: PlanFile,
+  included: readonly [string, PlanFile][],
+  catalog: CatalogView,
+): CheckedPlan {
+  const roots = [root, ...included.map(([, file]) => file.root)];
+  const steps = roots.flatMap(plansIn).flatMap((plan) => plan.steps);
+  const tools = steps.flatMap((step) => toolsOf(step, catalog));
   const named = Object.fromEntries(
     included.map(([name, file]) => [name, { source: file.source, plan: compilePlan(file.root) }]),
   );
-  return { source, root: compilePlan(root), settings: settingsOf(root.fields), named, tools: [...new Set(tools)] };
+  // A plan that counts on the guard must not lose it by being run from another.
+  const guard = roots.some(({ fields }) => fields.guard === true);
+  const settings = { ...settingsOf(root.fields), ...(guard && { guard }) };
+  return { source, root: compilePlan(root), settings, named, tools: [...new Set(tools)] };
 }
 
-function toolsOf(step: StepOutline): string[] {
+function toolsOf(step: StepOutline, catalog: CatalogView): string[] {
   const { undo } = step.fields;
-  return [...kindsIn(step).flatMap(({ kind, value }) => kind.tools(value)), ...(undo ? [undo.tool] : [])];
+  return [...kindsIn(step).flatMap(({ kind, value }) => kind.tools(value, catalog)), ...(undo ? [undo.tool] : [])];
 }
 
 function digestOf(value: unknown): string {

@@ -11,6 +11,7 @@ import type {
   Rule,
   Starter,
   StepError,
+  Taint,
   TriggerRef,
   Usage,
 } from '../protocol.js';
@@ -34,7 +35,8 @@ export interface CompiledStep {
   args?: JsonObject;
   /** Those it lists and those its expressions read, each once. */
   needs: string[];
-  runIf?: 'any' | 'always';
+  /** `after` is an agent's: the needs only set the order. */
+  runIf?: 'any' | 'always' | 'after';
   /** Only with `runIf: 'always'` or on a `receive`: it runs again whenever a resume reruns something that it waited for. */
   rerun?: true;
   when?: string;
@@ -60,6 +62,12 @@ export interface CompiledStep {
   optional?: true;
   undo?: { tool: string; args: JsonObject; alsoFailed: boolean };
   estimateMs?: number;
+  /** Set for a step that an agent makes as it goes. */
+  role?: 'turn' | 'call';
+  /** For an agent's call: why it is not to be made. */
+  fault?: StepError;
+  /** For an agent's turn: where the judge's feedback in its prompt came from. */
+  taint?: Taint;
   /** Changes with any field but `description`, `metadata` and `estimate`. */
   digest: string;
   /** Changes only with the action, `args` and `for_each`. */
@@ -92,6 +100,7 @@ export interface Settings {
   judge: { rules: Rule[]; llm: boolean };
   budget: { tokens?: number; costUsd?: number; durationMs?: number; replans: number };
   externalPlanner: boolean;
+  guard?: true;
   rolling: { window: number; maxRounds: number } | null;
 }
 

@@ -107,6 +107,10 @@ export const planSchema = field.subPlanFields
       .optional()
       .describe('Names and texts by which the run is found. A text may read inputs.'),
     rollback: z.boolean().optional().describe('Undo finished steps if the run does not complete.'),
+    guard: z
+      .boolean()
+      .optional()
+      .describe('Ask before any write that a model aims after reading outside text. Agents have this anyway.'),
     judge: z
       .strictObject({
         rules: field.rules,

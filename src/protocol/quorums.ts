@@ -13,8 +13,8 @@ export interface QuorumRule extends Quorum {
   when: string;
 }
 
-/** Who set a gate. */
-export type GateReason = 'policy' | 'plan' | 'default';
+/** Who set a gate. `untrusted` is the guard's. */
+export type GateReason = 'untrusted' | 'policy' | 'plan' | 'default';
 
 /** A gate as a request shows it. */
 export type RequestGate = { reason: GateReason } | QuorumGate;

@@ -33,6 +33,7 @@ export type DiagnosticCode =
   | 'wrong_braces'
   | 'changed_step'
   | 'nested_lock'
+  | 'untrusted_flow'
   | 'resume';
 
 /** Something wrong with a plan, found before it runs. */
@@ -157,7 +158,7 @@ export interface Request {
   id: string;
   kind: RequestKind;
   step_id: string | null;
-  /** Why it opened. For an approval: `plan`, `default` (the tool's own gate) or `policy`, which `--yes` never answers. */
+  /** Why it opened. For an approval: `plan`, `default` (the tool's own gate), `policy` or `untrusted` (the guard). */
   reason: string;
   message: string;
   description: string | null;

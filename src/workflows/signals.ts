@@ -26,12 +26,13 @@ const signals: [SignalName, string][] = [
 
 /** `stamp` may say when it was sent, by whom, and how its plan's numbers were written. The worker checks the last two. */
 function eventOf(name: SignalName, payload: unknown, stamp: unknown): Arrived {
-  const { spelling, signature = null } = isJsonObject(stamp) ? stamp : {};
+  const { spelling, agent, signature = null } = isJsonObject(stamp) ? stamp : {};
   return {
     type: 'signal',
     name,
     payload,
     sentAt: readSentAt(stamp),
+    ...(agent === true && { byAgent: true }),
     ...(isJsonObject(spelling) && { spelling }),
     ...(signature !== null && { signature }),
   };

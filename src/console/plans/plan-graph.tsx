@@ -1,4 +1,15 @@
-import { Clock, Code, Hand, type LucideIcon, MessageSquareMore, Radio, Sparkles, Workflow, Wrench } from 'lucide-react';
+import {
+  Bot,
+  Clock,
+  Code,
+  Hand,
+  type LucideIcon,
+  MessageSquareMore,
+  Radio,
+  Sparkles,
+  Workflow,
+  Wrench,
+} from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import type { ExplainedStep, Explanation } from '../../plan/explain/index.js';
 import { count } from '../../protocol/amounts.js';
@@ -13,6 +24,7 @@ const Graph = lazy(() => import('../graph/graph.js'));
 const icons: Record<StepKind, LucideIcon> = {
   tool: Wrench,
   llm: Sparkles,
+  agent: Bot,
   code: Code,
   plan: Workflow,
   task: MessageSquareMore,

@@ -7,6 +7,7 @@ import { statuses } from '../parts/status.js';
 const kinds: Record<StepKind, string> = {
   tool: 'tool',
   llm: 'model',
+  agent: 'agent',
   code: 'code',
   plan: 'sub-plan',
   task: 'task',

@@ -52,7 +52,8 @@ function endAttempt(run: Run, step: Step, { outcome, calls }: CallResult): void 
   setOrder(record, run.state.events.length);
   switch (outcome.kind) {
     case 'returned': {
-      const polled = keepOutput(run, step, outcome.output) ?? poll(run, step, outcome.output);
+      const output = step.kind.call?.take?.(step, outcome.output) ?? outcome.output;
+      const polled = keepOutput(run, step, output) ?? poll(run, step, output);
       if (polled !== 'unmet') judge(run, step, polled === 'met' ? null : polled);
       return;
     }

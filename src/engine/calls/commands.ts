@@ -60,12 +60,12 @@ function temporalAttempts(run: Run, step: Step): number {
 
 function callOf(run: Run, step: Step): Call {
   const { spec, kind, record } = step;
-  const { args = {}, secrets, feedback } = record.attempt;
+  const { secrets, feedback } = record.attempt;
   const calling = invariant(kind.call, 'the call of a step');
   return {
     stepId: step.id,
     tool: calling.tool(spec.action),
-    args: calling.args(spec.action, args),
+    args: calling.args(run, step),
     secrets,
     idempotencyKey: idempotencyKey(run, step),
     attempt: attemptsOf(step) + 1,

@@ -1,5 +1,6 @@
 /** Undoes finished work, one call at a time, the last to finish first. An undo runs as a small step of its own. */
 import type { CompiledStep } from '../../plan/compiled.js';
+import { steererOf } from '../guard/steering.js';
 import { invariant, type Run, type Step } from '../run/run.js';
 import { hasInstances, indexPhase, newGroup, newStep } from '../run/tree.js';
 import { isInDoubt, landedOf, renewKey, resultOf, setUndoRecord } from '../steps/ledger.js';
@@ -40,11 +41,13 @@ function undoStep(run: Run, step: Step): Step {
   // Its key is that of the last undo, unless the call or the work has changed since.
   const { generation } = record.ledger.undo?.call ?? {};
   if (generation) renewKey(own, generation);
-  if (!own.attempt.quorums) own.attempt.approved ??= given.approved;
   own.attempt.args ??= given.args;
   setUndoRecord(record, own);
   const undo = newStep(run, step.id, undoSpec(step), own, newGroup(null, step.group.scope, 1));
   undo.undoes = step;
+  // An approval that the guard had no part in does not speak for it.
+  const isGuarded = !given.args && !record.attempt.steered && steererOf(run, undo) !== undefined;
+  if (!own.attempt.quorums && !isGuarded) own.attempt.approved ??= given.approved;
   return undo;
 }
 

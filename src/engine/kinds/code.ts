@@ -12,7 +12,11 @@ export const code: Kind<ActionOf<'code'>> = {
   editable: 'args',
   call: {
     tool: () => 'code',
-    args: ({ language, source }, variables) => ({ language, source, variables }),
+    args: (_, { spec: { action }, record }) => ({
+      language: action.language,
+      source: action.source,
+      variables: record.attempt.args ?? {},
+    }),
     timeoutMs: 10_000,
     spendsTokens: false,
   },

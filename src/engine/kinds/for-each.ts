@@ -3,6 +3,7 @@ import { analyseExpression, evaluate, expand, hasExpression } from '../../expres
 import type { CompiledStep } from '../../plan/compiled.js';
 import { shorten } from '../../protocol/safe-text.js';
 import { canonicalJson, type Json } from '../../protocol.js';
+import { insideOf, listOf, union } from '../guard/flow.js';
 import { carryInstance } from '../revisions/merge.js';
 import { stepNames, tryField } from '../run/names.js';
 import { actionKindOf, invariant, type Run, type Step } from '../run/run.js';
@@ -63,6 +64,8 @@ export const forEach: Kind = {
   preview: (run, step) => actionKindOf(run, step.spec).preview(run, step),
   gateName: () => undefined,
   editable: null,
+  // `instances` has the items.
+  taint: (run, step) => union([insideOf(run, step), listOf(run, step)]),
   children: {
     instances: {
       names: (instance) => ({ item: itemOf(instance) }),
@@ -79,7 +82,7 @@ export const forEach: Kind = {
       goesOn: true,
       merge() {
         const instances = inner.steps.map((instance) => carryInstance(merge, instance, next));
-        return { items: step.record.inside?.items, children: recounted(instances, next) };
+        return { ...step.record.inside, children: recounted(instances, next) };
       },
     }),
   },

@@ -2,6 +2,7 @@
 import type { Scope as Names } from '../../expression/index.js';
 import type { Action, CheckedPlan, CompiledPlan, CompiledStep } from '../../plan/compiled.js';
 import type { DecisionCheck, Json, JsonObject, SecretSlot } from '../../protocol.js';
+import type { Tainted } from '../guard/flow.js';
 import type { JobCommand } from '../messages.js';
 import type { Merge } from '../revisions/merge.js';
 import type { Evaluated } from '../run/names.js';
@@ -29,13 +30,17 @@ export interface Kind<A extends Action = Action> {
   /** What the worker must check of the arguments that a decision would leave it with, if it calls no tool. */
   checkEdit?(run: Run, step: Step<A>, args: JsonObject): DecisionCheck | undefined;
   /** Works out its arguments, if they are not its `args`. */
-  expandArgs?(run: Run, action: A, names: Names): Evaluated<{ args: JsonObject; secrets: SecretSlot[] }>;
+  expandArgs?(run: Run, step: Step<A>, names: Names): Evaluated<{ args: JsonObject; secrets: SecretSlot[] }>;
   /** Starts what must be done before the gate can show the step, if anything must, and says whether it did. */
   prepare?(run: Run, step: Step<A>): boolean;
   /** The names of the locks that its action brings, beside the step's own `lock`. */
   innerLock?(run: Run, step: Step<A>): Evaluated<Json>;
   /** Starts the job for which it has queued, if that is no call. */
   startJob?(run: Run, step: Step<A>): JobCommand;
+  /** Whether a model does its work, for the guard. */
+  model?(action: A): 'agent' | 'other' | undefined;
+  /** Where its output and its error come from, if not just from what it takes in. */
+  taint?(run: Run, step: Step<A>): Tainted;
   /** For a kind whose work is a call. */
   call?: Calling<A>;
   /** For a kind that has other steps inside. */
@@ -45,8 +50,10 @@ export interface Kind<A extends Action = Action> {
 export interface Calling<A extends Action = Action> {
   /** The tool, as the worker and the policy know it. */
   tool(action: A): string;
-  /** What that tool gets, given the step's arguments. */
-  args(action: A, args: JsonObject): JsonObject;
+  /** What that tool gets, once the step has its arguments. */
+  args(run: Run, step: Step<A>): JsonObject;
+  /** The step's output, given what the tool returned. */
+  take?(step: Step<A>, output: Json): Json;
   timeoutMs: number;
   spendsTokens: boolean;
 }
@@ -64,10 +71,14 @@ export interface Nesting<A extends Action = Action> {
       obstacleTo(run: Run, instance: Step): string | undefined;
     };
   };
+  /** It adds children as it goes. */
+  grows?: true;
   /** A group for its children, with none in it yet. */
   group(state: RunState, step: Step<A>): Group;
   /** The plan that the action holds or names, if it is known before the step runs. */
   planOf?(action: A, named: CheckedPlan['named']): CompiledPlan | undefined;
+  /** Where its children are not known before it runs: a plan of all that they could do. */
+  mayHold?(state: RunState, action: A): CompiledPlan;
   /** Who wrote its children, if not whoever wrote the step. */
   authorOf?(step: Step<A>): 'person' | 'planner' | undefined;
   /** Its last child has ended. It ends too, or appends more. */
@@ -85,6 +96,8 @@ export interface Carrying {
   goesOn: boolean;
   /** Lays the revision over them. Absent if they cannot stay at all. */
   merge?: () => Inside;
+  /** Why they cannot, to follow the step's id. */
+  refusal?: string;
 }
 
 /** The kind of a step as its plan lists it, or of one of its instances. */

@@ -1,5 +1,6 @@
 import { expandWords } from '../../expression/index.js';
 import { eventName, eventNameProblem } from '../../protocol.js';
+import { sourceNamed, takenIn, union } from '../guard/flow.js';
 import { actionOf, openRequest } from '../requests/requests.js';
 import { stepNames, tryField } from '../run/names.js';
 import type { Run, Step } from '../run/run.js';
@@ -30,4 +31,5 @@ export const receive: Kind<ActionOf<'receive'>> = {
   gateName: () => undefined,
   editable: null,
   goesStale: true,
+  taint: (run, step) => union([sourceNamed(step.id), takenIn(run, step)]),
 };

@@ -3,6 +3,7 @@ import { isTrue } from '../../expression/index.js';
 import type { CompiledStep } from '../../plan/compiled.js';
 import { shorten } from '../../protocol/safe-text.js';
 import { mayGoOn } from '../ending/early.js';
+import { insideOf } from '../guard/flow.js';
 import { carryRounds } from '../revisions/rounds.js';
 import { type Evaluated, outputOf, stepNames, tryField } from '../run/names.js';
 import { actionKindOf, invariant, revisionOf, type Run, type Step } from '../run/run.js';
@@ -85,7 +86,9 @@ export const repeat: Kind = {
   preview: (run, step) => actionKindOf(run, step.spec).preview(run, step),
   gateName: () => undefined,
   editable: null,
+  taint: insideOf,
   children: {
+    grows: true,
     instances: {
       names(round) {
         const before = roundBefore(round);

@@ -3,11 +3,13 @@ import { expand } from '../../expression/index.js';
 import type { CheckedPlan, CompiledPlan, CompiledStep } from '../../plan/compiled.js';
 import { canonicalJson, falseTextIn, own } from '../../protocol.js';
 import { checkCriteria, unmetGoal } from '../ending/goal.js';
+import { insideOf, readInPlan, type Tainted, takenIn, union, wordsOf } from '../guard/flow.js';
 import { goalGate } from '../requests/kept-gates.js';
 import { outline } from '../requests/outline.js';
 import { type Merge, mergePlan } from '../revisions/merge.js';
 import { askForSubPlan, resolveGoal } from '../revisions/sub-planning.js';
 import { planNames, tryField } from '../run/names.js';
+import { inTemplates } from '../run/references.js';
 import { type Group, invariant, type Run, type Step } from '../run/run.js';
 import type { RunState } from '../run/state.js';
 import { planGroup } from '../run/tree.js';
@@ -18,7 +20,7 @@ import { failStep } from '../steps/failure.js';
 import { holdForInputs, inputCheck, startInputCheck } from '../steps/inputs.js';
 import { endStep, moveTo } from '../steps/moves.js';
 import { phases } from '../steps/phase.js';
-import { type Inside, isSuperseded } from '../steps/record.js';
+import { hasCompleted, type Inside, isSuperseded } from '../steps/record.js';
 import { has, Rule } from '../versions/rules.js';
 import type { ActionOf, Carrying, Kind } from './kind.js';
 
@@ -84,12 +86,22 @@ function carry(merge: Merge, step: PlanStep, inner: Group, next: PlanSpec): Carr
   return { fits: true, goesOn, merge: mergeSteps };
 }
 
+/** A sub-plan that did not complete has the error of one of its steps. */
+function taint(run: Run, step: PlanStep): Tainted {
+  const { inner, record } = step;
+  if (!inner) return takenIn(run, step);
+  const output = union([readInPlan(run, inner, inTemplates(inner.scope.plan.output)), wordsOf(run, inner)]);
+  return hasCompleted(record) ? output : union([output, insideOf(run, step), takenIn(run, step)]);
+}
+
 export const subPlan: Kind<PlanAction> = {
   begin: open,
   timer: open,
   preview: (run, step) => ({ plan: step.record.inside?.written ?? outline(run, currentPlan(run.state, step)) }),
   gateName: (action) => ('name' in action ? `plan ${action.name}` : 'goal' in action ? goalGate : undefined),
   editable: 'args',
+  model: (action) => ('goal' in action ? 'other' : undefined),
+  taint,
   refuseEdit(run, step, args) {
     const { inputs, inConditions = [] } = currentPlan(run.state, step) ?? {};
     const unknown = inputs && Object.keys(args).find((name) => !Object.hasOwn(inputs, name));

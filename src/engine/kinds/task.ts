@@ -1,3 +1,4 @@
+import { sourceNamed, takenIn, union } from '../guard/flow.js';
 import { actionOf, openRequest } from '../requests/requests.js';
 import { expandInstruction, stepNames, tryField } from '../run/names.js';
 import type { Run, Step } from '../run/run.js';
@@ -30,4 +31,5 @@ export const task: Kind<ActionOf<'task'>> = {
   preview: (_, { spec }) => ({ task: spec.action.text }),
   gateName: () => undefined,
   editable: 'args',
+  taint: (run, step) => union([step.record.attempt.byAgent && sourceNamed(step.id), takenIn(run, step)]),
 };

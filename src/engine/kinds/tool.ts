@@ -1,3 +1,6 @@
+import { own } from '../../protocol.js';
+import { sourceNamed, takenIn, union } from '../guard/flow.js';
+import { hasCompleted } from '../steps/record.js';
 import { conductOf, queueForSlot, usualTimeoutMs } from './calling.js';
 import type { ActionOf, Kind } from './kind.js';
 
@@ -7,5 +10,16 @@ export const tool: Kind<ActionOf<'tool'>> = {
   preview: conductOf,
   gateName: (action) => `tool ${action.tool}`,
   editable: 'args',
-  call: { tool: (action) => action.tool, args: (_, args) => args, timeoutMs: usualTimeoutMs, spendsTokens: false },
+  taint(run, step) {
+    const { attempt, ledger } = step.record;
+    const hasAnswered = (attempt.count ?? ledger.call) !== undefined || hasCompleted(step.record);
+    const isTrusted = own(run.state.environment.tools, step.spec.action.tool)?.trusted;
+    return union([hasAnswered && !isTrusted ? sourceNamed(step.id) : undefined, takenIn(run, step)]);
+  },
+  call: {
+    tool: (action) => action.tool,
+    args: (_, { record }) => record.attempt.args ?? {},
+    timeoutMs: usualTimeoutMs,
+    spendsTokens: false,
+  },
 };

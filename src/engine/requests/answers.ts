@@ -28,6 +28,7 @@ export function carryOut(run: Run, step: Step | null, request: Request, decision
   const { sent } = decision;
   const how = sent ? `the event that ${sent.by ?? 'somebody'} sent at ${iso(sent.at)}` : decision.decision;
   closeRequest(run, step, `it was answered with ${how}`);
+  if (decision.byAgent) record.attempt.byAgent = true;
   switch (decision.decision) {
     case 'approve':
       record.attempt.approved = true;
@@ -35,6 +36,7 @@ export function carryOut(run: Run, step: Step | null, request: Request, decision
     case 'modify':
       return modify(run, step, decision);
     case 'reject':
+      if (decision.reason !== undefined) record.attempt.reason = decision.reason;
       return endStep(run, step, 'rejected');
     case 'complete':
       if (decision.output !== undefined) keepOutput(run, step, decision.output);

@@ -85,6 +85,8 @@ function misfitOf(run: Run, open: OpenRequest, { decision, args, prompt, output 
   const doubted = step?.inner && decision === 'complete' && has(run, Rule.innerDoubtsBarCompleting) && doubtIn(step);
   if (doubted && doubted !== step)
     return `The write of ${doubted.id} is in doubt, so this step cannot be completed. Retry it to be asked about that write, or fail it.`;
+  if (decision === 'complete' && step?.spec.role === 'turn')
+    return "Only its model can take an agent's turn. Retry it, or fail it.";
   if (output !== undefined && step?.kind.children?.instances?.sequence && step.inner)
     return 'The output of a `repeat` is the list of its rounds. Accept it as it is, or retry for one more round.';
   return step && decision === 'modify' ? editMisfit(run, step, args, prompt) : null;
@@ -98,6 +100,8 @@ function editMisfit(run: Run, step: Step, args: JsonObject | undefined, prompt: 
   const refusal = args && kind.refuseEdit?.(run, step, args);
   if (refusal) return refusal;
   if (prompt !== undefined && kind.editable !== 'prompt') return 'Only a model step has a prompt to replace.';
+  if (prompt !== undefined && record.attempt.args?.messages !== undefined)
+    return 'This step has messages, and no prompt to replace.';
   return args && kind.editable !== 'args' ? `A step that is "${spec.action.kind}" has no arguments to change.` : null;
 }
 

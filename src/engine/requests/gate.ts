@@ -1,4 +1,4 @@
-/** Whether a step needs approval, and whose: by the policy, by its plan, or by its tool's default. */
+/** Whether a step needs approval, and whose: by the guard, by the policy, by its plan, or by its tool's default. */
 import { expandText, isTrue } from '../../expression/index.js';
 import {
   type Gate,
@@ -12,6 +12,7 @@ import {
   savingIn,
   type ToolFacts,
 } from '../../protocol.js';
+import { steererOf, steeringOf } from '../guard/steering.js';
 import { baseNames, stepNames, tryField } from '../run/names.js';
 import type { Run, Step } from '../run/run.js';
 import { failStep } from '../steps/failure.js';
@@ -41,7 +42,10 @@ export function mayBeGated(run: Run, step: Step): boolean {
   const facts = factsOf(run, step);
   const saved = savingIn(facts, step.spec.args)?.gate;
   if ((quorums ?? rulesOf(run, step) ?? saved?.quorums) !== undefined || keptQuorums(run, step).length > 0) return true;
-  return !approved && ((step.spec.approval ?? facts?.gate ?? saved) !== undefined || keepsGate(run, step));
+  return (
+    !approved &&
+    ((step.spec.approval ?? facts?.gate ?? saved ?? steererOf(run, step)) !== undefined || keepsGate(run, step))
+  );
 }
 
 /** What the policy and the tool ask of a call. A condition that cannot be evaluated errs on the side of asking. */
@@ -75,13 +79,14 @@ function askedByConfig(run: Run, step: Step): Asked {
   };
 }
 
-function defaultMessage({ id, spec, undoes }: Step): string {
+function defaultMessage({ id, spec, undoes }: Step, isSteered: boolean): string {
   const what = toolOf(spec) ?? id;
-  return undoes ? `Undo ${id} with ${what}?` : `Run ${what}?`;
+  const question = undoes ? `Undo ${id} with ${what}?` : `Run ${what}?`;
+  return isSteered ? `${question} It was aimed by a model that had read outside text.` : question;
 }
 
 /** The gates on a step's call, the weightiest reason first. It throws what the plan's expressions do. */
-function gatesOf(run: Run, step: Step): { gates: RequestGate[]; quorums: CallQuorum[] } {
+function gatesOf(run: Run, step: Step, isSteered: boolean): { gates: RequestGate[]; quorums: CallQuorum[] } {
   const { approval } = step.spec;
   const asked = askedByConfig(run, step);
   const isKept = keepsGate(run, step);
@@ -91,8 +96,13 @@ function gatesOf(run: Run, step: Step): { gates: RequestGate[]; quorums: CallQuo
     (approval.when === undefined || isTrue(approval.when, stepNames(run, step)));
   const itsOwn: CallQuorum[] = isOwn && approval.quorum ? [{ ...approval.quorum, reason: 'plan' }] : [];
   const quorums = joined(asked.quorums, itsOwn, keptQuorums(run, step), step.record.attempt.quorums);
-  const isSet: Record<GateReason, boolean> = { policy: asked.policy, plan: isKept || isOwn, default: asked.default };
-  const gates = (['policy', 'plan', 'default'] as const).flatMap((reason): RequestGate[] => {
+  const isSet: Record<GateReason, boolean> = {
+    untrusted: isSteered,
+    policy: asked.policy,
+    plan: isKept || isOwn,
+    default: asked.default,
+  };
+  const gates = (['untrusted', 'policy', 'plan', 'default'] as const).flatMap((reason): RequestGate[] => {
     const named = quorums.filter((quorum) => quorum.reason === reason).map((quorum) => gateOf(run, quorum));
     return named.length === 0 && isSet[reason] ? [{ reason }] : named;
   });
@@ -106,12 +116,14 @@ function gatesOf(run: Run, step: Step): { gates: RequestGate[]; quorums: CallQuo
 export function passesGate(run: Run, step: Step, author?: Person): boolean {
   const { approval } = step.spec;
   const { attempt } = step.record;
+  const steering = steeringOf(run, step);
   const found = tryField('approval', () => {
-    const { gates, quorums } = gatesOf(run, step);
+    const { gates, quorums } = gatesOf(run, step, steering !== undefined);
     const [first] = gates;
     if (!first || (attempt.approved && quorums.length === 0)) return null;
     const text = approval?.message;
-    const message = text === undefined ? defaultMessage(step) : expandText(text, stepNames(run, step));
+    const message =
+      text === undefined ? defaultMessage(step, steering !== undefined) : expandText(text, stepNames(run, step));
     return { gates: withApproval(gates, author), quorums, message, reason: first.reason, action: actionOf(run, step) };
   });
   if (found.error) failStep(run, step, found.error);
@@ -119,6 +131,7 @@ export function passesGate(run: Run, step: Step, author?: Person): boolean {
 
   const { gates, quorums, ...question } = found.value;
   if (quorums.length > 0) Object.assign(attempt, { quorums, approved: undefined });
+  if (steering) attempt.steered = true;
   const excludesStarter = quorums.some(({ notStarter }) => notStarter);
   if (excludesStarter) run.state.excludesStarter = true;
   if (excludesStarter && !run.state.authors) {
@@ -129,7 +142,8 @@ export function passesGate(run: Run, step: Step, author?: Person): boolean {
   }
   if (quorums.length > 0 && areMet(gates)) return (attempt.approved = true);
   // The message may speak of the call as the plan gave it.
-  const context = attempt.plannedArgs && { planned_args: attempt.plannedArgs };
+  const edit = attempt.plannedArgs && { planned_args: attempt.plannedArgs };
+  const context = steering ? { ...steering, ...edit } : edit;
   const shown = has(run, Rule.gatesAreListed) && { gates, context };
   openRequest(run, step, { kind: 'approval', ...question, ...shown, timeoutMs: approval?.timeoutMs });
   return false;

@@ -54,8 +54,14 @@ function remember(run: Run, plan: CompiledPlan, isPersonal: boolean): void {
   }
 }
 
+/** The plan that a step holds or names, or for an agent one of all that it could do. */
+export function planInside(run: Run, step: CompiledStep): CompiledPlan | undefined {
+  const { children } = actionKindOf(run, step);
+  return children?.planOf?.(step.action, run.state.plan.named) ?? children?.mayHold?.(run.state, step.action);
+}
+
 function encloseChildren(run: Run, step: CompiledStep, seen: Set<CompiledPlan>): void {
-  const plan = actionKindOf(run, step).children?.planOf?.(step.action, run.state.plan.named);
+  const plan = planInside(run, step);
   if (plan && !seen.has(plan)) enclose(run, plan, seen.add(plan));
 }
 

@@ -2,11 +2,11 @@
  * No revision weakens a plan's quorum, whoever writes it. The run remembers each under the id of its step, and under the
  * tool or named plan that it gated or stood around. It then holds for every such step that is written or changed later.
  */
-import type { CompiledPlan, CompiledStep } from '../../plan/compiled.js';
+import type { CompiledPlan } from '../../plan/compiled.js';
 import { own, type Quorum, quorumKey } from '../../protocol.js';
 import { actionKindOf, revisionOf, type Run, type Step } from '../run/run.js';
 import { withAncestors } from '../run/tree.js';
-import { goalGate, isPlannersWork, ownersOf } from './kept-gates.js';
+import { goalGate, isPlannersWork, ownersOf, planInside } from './kept-gates.js';
 import { type CallQuorum, joined } from './tally.js';
 
 export interface QuorumMemory {
@@ -16,10 +16,6 @@ export interface QuorumMemory {
   steps: Record<string, { digests: string; since: number }>;
   /** The last revision that changed the inputs, or a default that one of them had. */
   inputsSince?: number;
-}
-
-function planInside(run: Run, step: CompiledStep): CompiledPlan | undefined {
-  return actionKindOf(run, step).children?.planOf?.(step.action, run.state.plan.named);
 }
 
 /** The plan, and each that it holds or names, once. */

@@ -37,7 +37,7 @@ export function baselineFor(run: Run, machineWritten: boolean, redo: ReadonlySet
 /** The steps that a revision may not change. */
 function fixedIn(group: Group, redo: ReadonlySet<Step>): Step[] {
   return group.steps.flatMap((step) => {
-    if (step.index !== undefined || redo.has(step)) return [];
+    if (step.index !== undefined || step.spec.role || redo.has(step)) return [];
     if (isBusy(step) || isDone(step, redo)) return [step];
     return step.inner ? fixedIn(step.inner, redo) : [];
   });

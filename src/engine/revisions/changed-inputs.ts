@@ -1,8 +1,9 @@
 /** A resume may change an input that no kept step has read. */
-import { analyseExpression, analyseTemplate, hasExpression, type Reference } from '../../expression/index.js';
+import type { Reference } from '../../expression/index.js';
 import type { CompiledStep } from '../../plan/compiled.js';
 import { commandLine } from '../../protocol/command-line.js';
 import { canonicalJson, type Diagnostic, errorAt, type JsonObject, own } from '../../protocol.js';
+import { inAction, inExpression, inList, inTemplates } from '../run/references.js';
 import type { Group, Run, Step } from '../run/run.js';
 import { hasInstances } from '../run/tree.js';
 import { isInDoubt, landedOf } from '../steps/ledger.js';
@@ -14,23 +15,13 @@ import type { Merge } from './merge.js';
 /** The inputs of one plan that change, each with the input of the run that it comes from. */
 type Changes = ReadonlyMap<string, string>;
 
-function inTemplates(value: unknown): Reference[] {
-  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(inTemplates);
-  if (typeof value !== 'string' || !hasExpression(value)) return [];
-  return analyseTemplate(value).expressions.flatMap(({ references }) => references);
-}
-
-/** All that a step reads but for its `args`. An inline plan has inputs of its own, and code holds no expressions. */
-function besideArgs({ action, when, forEach, approval, until, repeat, lock, judge, undo }: CompiledStep): Reference[] {
+/** All that a step reads but for its `args`. */
+function besideArgs(spec: CompiledStep): Reference[] {
+  const { action, when, approval, until, repeat, lock, judge, undo } = spec;
   const rules = judge?.rules ?? [];
-  const list = forEach?.list;
-  const expressions = [when, approval?.when, until?.when, repeat?.until, ...rules.map((rule) => rule.when), list];
-  const { inline, source, schema, ...words }: Record<string, unknown> = action;
-  const templates = [words, lock, approval?.message, undo?.args, rules.map(({ feedback }) => feedback)];
-  return [
-    ...expressions.flatMap((text) => (typeof text === 'string' ? analyseExpression(text).references : [])),
-    ...inTemplates([templates, Array.isArray(list) && list]),
-  ];
+  const expressions = [when, approval?.when, until?.when, repeat?.until, ...rules.map((rule) => rule.when)];
+  const templates = [lock, approval?.message, undo?.args, rules.map(({ feedback }) => feedback)];
+  return [...expressions.flatMap(inExpression), ...inList(spec), ...inAction(action), ...inTemplates(templates)];
 }
 
 /** `inputs` as a whole, or with a computed name, may be any of them. */

@@ -48,7 +48,7 @@ export interface Merge extends Pick<RevisionRecord, 'added' | 'changed' | 'dropp
   unlisted: StepRecord[];
 }
 
-interface Entry {
+export interface Entry {
   spec: CompiledStep;
   record: StepRecord;
 }
@@ -106,7 +106,7 @@ function restart(merge: Merge, step: Step): StepRecord {
   return isUndone(step.record) ? recordForNewWork(step, merge.revision) : restartedRecord(step);
 }
 
-function hasRedo(merge: Merge, step: Step): boolean {
+export function hasRedo(merge: Merge, step: Step): boolean {
   return someIn(step, (each) => merge.redo.has(each));
 }
 
@@ -141,7 +141,7 @@ function leftTraces({ record }: Step): boolean {
 }
 
 /** What becomes of a step that the revision lists again. */
-function carry(merge: Merge, step: Step, spec: CompiledStep): Entry {
+export function carry(merge: Merge, step: Step, spec: CompiledStep): Entry {
   const entry = fateOf(merge, step, spec);
   const countsAgain = isSuperseded(entry.record) && has(merge.run, Rule.relistedStepsCount);
   return countsAgain ? { ...entry, record: { ...entry.record, leftOut: undefined } } : entry;
@@ -228,9 +228,9 @@ function carryChildren(merge: Merge, step: Step, inner: Group, spec: CompiledSte
     return { spec, record: { ...fresh, ledger: ledgerFrom(merge.revision, fresh.ledger) } };
   }
   if (!carrying?.merge) {
-    merge.conflicts.push(
-      `"${step.id}" holds work that must be kept, so it cannot become another kind of step. Give the new step a new id.`,
-    );
+    const refusal =
+      'holds work that must be kept, so it cannot become another kind of step. Give the new step a new id.';
+    merge.conflicts.push(`"${step.id}" ${carrying?.refusal ?? refusal}`);
     return { spec: step.spec, record };
   }
   if (!carrying.fits && has(merge.run, Rule.keptWorkIsTold)) {

@@ -11,6 +11,7 @@ import {
   type JsonObject,
   type Labels,
 } from '../../protocol.js';
+import { noteWritten, pinTaints } from '../guard/revising.js';
 import { planLockConflicts, releaseLostClaims } from '../locks/revising.js';
 import { rememberPersonal, rememberPlans } from '../requests/kept-gates.js';
 import { rememberQuorums } from '../requests/kept-quorums.js';
@@ -59,6 +60,7 @@ export function draftRevision(run: Run, revised: Revised, authorship: Authorship
     ...{ conflicts: [], warnings: [] },
   };
   for (const step of run.steps.values()) pin(run, step, named);
+  if (run.models.size > 0 || state.written || (machineWritten && !samePlan)) pinTaints(run);
   const { plan: root, records } = mergePlan(merge, run.root, revised.plan.root);
   if (has(run, Rule.keptWorkIsTold))
     merge.warnings.push(...defaultWarnings(run, { ...root.inputs, ...(authorship.inputs ?? state.inputs) }, redo));
@@ -78,13 +80,17 @@ export function applyRevision(run: Run, draft: Draft): Diagnostic[] {
   const { named, additive, samePlan } = merge;
   if (diagnostics.length > 0) return diagnostics;
   if (machineWritten) rememberPersonal(run);
+  if (machineWritten && !samePlan) noteWritten(run, root);
   if (state.replan?.reason === 'failure') state.spent.replans++;
   endReplan(run, 'the plan was revised');
   const inputsBefore = canonicalJson(run.root.scope.inputs);
   const attemptsBefore = attemptsIn(run);
   const asking = [...run.requests.values()].flatMap(({ request }) => findStep(run, request.step_id ?? '') ?? []);
   const source = additive ? withEarlierSteps(revised.plan.source, state.plan.source) : revised.plan.source;
-  state.plan = { ...revised.plan, source, root, named };
+  // Only a person turns the guard off.
+  const guard = (machineWritten || samePlan) && state.plan.settings.guard;
+  const settings = { ...revised.plan.settings, ...(guard && { guard }) };
+  state.plan = { ...revised.plan, source, root, settings, named };
   state.environment = {
     ...revised.environment,
     storeId: state.environment.storeId,

@@ -68,6 +68,7 @@ export function endSubPlanning(run: Run, step: Step, planned: Planned): void {
 function adoptSubPlan(run: Run, step: Step, { plan, environment, excludesStarter }: Revised): void {
   const { state } = run;
   if (excludesStarter) state.excludesStarter = true;
+  if (plan.settings.guard) state.plan.settings = { ...state.plan.settings, guard: true };
   state.plan.named = { ...plan.named, ...state.plan.named };
   state.environment.tools = { ...environment.tools, ...state.environment.tools };
   step.record.inside = { plan: { ...plan.root, goal: goalOf(step) }, written: plan.source };

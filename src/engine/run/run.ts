@@ -86,6 +86,8 @@ export interface Indexes {
   /** The timers of requests that are past their deadline, and wait for a tick or a check to expire. */
   overdue: Timer[];
   tally: Tally;
+  /** The sorts of model among the steps. With none, the guard has nothing to look for. */
+  models: Set<'agent' | 'other'>;
 }
 
 export interface Tally {

@@ -20,6 +20,7 @@ import type {
   Signer,
   Starter,
   StepError,
+  Taint,
   Throttle,
   TriggerRef,
   Usage,
@@ -42,6 +43,8 @@ export type Answer = Decision & Sent & { sent?: SentEvent };
 export interface Sent extends Sender {
   /** Set if a server has proved who sent it. */
   signer?: Signer;
+  /** An outside agent sent it. */
+  byAgent?: true;
 }
 
 export interface SentEvent extends Sent {
@@ -134,6 +137,8 @@ export interface RunState {
   personal?: Record<string, true>;
   /** The last of the planner's revisions that a person approved. */
   approvedRevision?: number;
+  /** By digest: the steps of the run's own plan that one of them wrote after reading untrusted text. */
+  written?: Record<string, Taint>;
   quorums?: QuorumMemory;
   /** Who has started, revised or resumed it. Absent once one of them was not verified. */
   authors?: string[];

@@ -44,6 +44,7 @@ export function buildIndexes(state: RunState, kindOf: KindOf): Indexes {
     timers: new Queue<Timer>((a, b) => a.at < b.at),
     overdue: [],
     tally: { ended: 0, sleeping: 0, bytes: 0, estimatedMs: 0, unestimated: 0, latencyMs: 0, timed: 0 },
+    models: new Set(),
   };
   addSteps(state, indexes, indexes.root, state.steps);
   return indexes;
@@ -143,6 +144,8 @@ function addStep(state: RunState, indexes: Indexes, step: Step): void {
   const { record, group } = step;
   indexes.steps.set(step.id, step);
   group.steps.push(step);
+  const model = step.kind.model?.(step.spec.action);
+  if (model) indexes.models.add(model);
   if (step.hasTurn) group.active++;
   if (record.attempt.loss) group.lost++;
   if (isInDoubt(record)) indexes.doubted.push(step);

@@ -22,6 +22,7 @@ import { obstacleTo, whenIsFalse } from './outcomes.js';
 const checkpoints: ((run: Run, step: Step) => boolean)[] = [
   weighConditions,
   askAboutReplacedWrite,
+  refuseFaultyCall,
   prepare,
   askAboutEarlierWrite,
   askAtGate,
@@ -63,6 +64,15 @@ function askAboutReplacedWrite(run: Run, step: Step): boolean {
   }
   spendPermission(record);
   return true;
+}
+
+/** An open question about an earlier call comes first. */
+function refuseFaultyCall(run: Run, step: Step): boolean {
+  const { fault } = step.spec;
+  if (!fault || hasOpenQuestion(step.record)) return true;
+  spendPermission(step.record);
+  failStep(run, step, fault);
+  return false;
 }
 
 function prepare(run: Run, step: Step): boolean {

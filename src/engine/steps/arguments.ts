@@ -7,10 +7,10 @@ import { callText } from './call-text.js';
 import { renewKey } from './ledger.js';
 
 function expandStep(run: Run, step: Step): Evaluated<ReturnType<typeof expandArgs>> {
-  const { action, args = {} } = step.spec;
+  const { args = {} } = step.spec;
   const names = stepNames(run, step);
 
-  return step.kind.expandArgs?.(run, action, names) ?? tryField('args', () => expandArgs(args, names));
+  return step.kind.expandArgs?.(run, step, names) ?? tryField('args', () => expandArgs(args, names));
 }
 
 /** Gives the step its arguments, once: every retry makes the same call. */

@@ -4,6 +4,7 @@ import type { StepError } from '../../protocol.js';
 import { invariant, type Run, type Step } from '../run/run.js';
 import { countEstimate, indexChildren } from '../run/tree.js';
 import { failStep } from './failure.js';
+import { judge } from './judge.js';
 import { errorOf, type Ledger } from './ledger.js';
 import { endStep, moveTo, startStep } from './moves.js';
 import { blameOf, culpritOf, describeEnd } from './outcomes.js';
@@ -43,8 +44,9 @@ export function endAsChild(run: Run, step: Step, culprit: Step): void {
   endStep(run, step, blame, inherited);
 }
 
-/** Takes the worker's word on whether a sub-plan's output fits `expect`. */
+/** Takes the worker's word on whether the output of a sub-plan or an agent fits `expect`. */
 export function endExpectation(run: Run, step: Step, problem: string | null): void {
-  if (problem === null) endStep(run, step, 'completed');
-  else failStep(run, step, { type: 'invalid_output', message: problem });
+  if (problem !== null) failStep(run, step, { type: 'invalid_output', message: problem });
+  else if (step.record.attempt.answeredIn === undefined) endStep(run, step, 'completed');
+  else judge(run, step, null);
 }

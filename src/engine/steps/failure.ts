@@ -37,7 +37,7 @@ export function failStep(run: Run, step: Step, error: StepError): void {
 function stopGroup(run: Run, group: Group, reason: string): void {
   if (group.stopped) return;
   group.stopped = true;
-  if (group.owner?.kind.children?.instances?.sequence) group.owner.record.attempt.stopped = true;
+  if (group.owner?.kind.children?.grows) group.owner.record.attempt.stopped = true;
   for (const step of group.steps) {
     if (!isDoomed(step) || isBusy(step)) continue;
     if (step.inner && step.record.phase.name === 'open') stopGroup(run, step.inner, reason);

@@ -5,9 +5,11 @@ import { shorten } from '../../protocol/safe-text.js';
 import { isPermanent, type JudgeQuestion, type Judgment, type Rule, type StepError } from '../../protocol.js';
 import { cutShort, isAborted, mayGoOn } from '../ending/early.js';
 import { describeGoal } from '../ending/goal.js';
+import { readIn, readInPlan, union } from '../guard/flow.js';
 import { wantReplan } from '../revisions/replan.js';
 import { idempotencyKey } from '../run/keys.js';
 import { planNames, stepNames, tryField } from '../run/names.js';
+import { inTemplates } from '../run/references.js';
 import { log, type Run, type Step } from '../run/run.js';
 import { escalate, failStep } from './failure.js';
 import { errorOf, resultOf, setError } from './ledger.js';
@@ -16,11 +18,13 @@ import { attemptLimit, attemptsLeft, attemptsOf, countAttempts, tryAgain } from 
 
 /** `error` is null for a success. */
 export function judge(run: Run, step: Step, error: StepError | null): void {
-  if (step.undoes) return conclude(run, step, error);
+  const { role } = step.spec;
+  // What an agent says is judged once it is its answer.
+  if (step.undoes ?? (role === 'turn' && !error)) return conclude(run, step, error);
   const byRule = matchRule(run, step, error);
   if (byRule) return applyJudgment(run, step, byRule, error);
   const wantsModel = error
-    ? run.state.plan.settings.judge.llm && mayGoOn(run, step)
+    ? run.state.plan.settings.judge.llm && role !== 'call' && mayGoOn(run, step)
     : step.spec.judge?.criteria !== undefined;
   if (wantsModel) {
     setError(step.record, error ? { type: error.type, message: error.message } : undefined);
@@ -69,6 +73,7 @@ function matchRule(run: Run, step: Step, error: StepError | null): Judgment | un
       template === undefined ? null : shorten(expandText(template, names), limits.errorMessageCharacters),
     );
     if (feedback.error) warn(feedback.error);
+    noteFed(run, step, template, own.includes(rule));
     return {
       action,
       reasoning: `Rule "${id}" matched: ${shorten(when, 200)}`,
@@ -79,6 +84,14 @@ function matchRule(run: Run, step: Step, error: StepError | null): Judgment | un
     };
   }
   return undefined;
+}
+
+/** A rule of the plan may read any step, and one that has yet to end now may have by the time the guard asks. */
+function noteFed(run: Run, step: Step, template: string | undefined, isOwn: boolean): void {
+  const { attempt } = step.record;
+  const references = inTemplates(template);
+  const read = isOwn ? readIn(run, step, references) : readInPlan(run, run.root, references);
+  if (read) attempt.fed = union([attempt.fed, read]);
 }
 
 function factsOf(run: Run, step: Step, error: StepError | null): Names {

@@ -75,7 +75,7 @@ export function whenIsFalse(when: string): string {
 
 /** Why a step whose needs have ended is not to run, by its `run_if`. */
 export function obstacleTo({ spec, group }: Step): { reason: string; blame?: Blame } | undefined {
-  if (spec.runIf === 'always' || spec.needs.length === 0) return undefined;
+  if (spec.runIf === 'always' || spec.runIf === 'after' || spec.needs.length === 0) return undefined;
   const needs = spec.needs.map((name) => invariant(group.scope.steps.get(name), `step ${name}`));
   const unmet = needs.filter(({ record }) => !hasCompleted(record) && !isSuperseded(record));
   const any = spec.runIf === 'any';

@@ -1,6 +1,6 @@
 /** What a run remembers of one step. It is stored, so a change to its shape needs a migration. */
 import type { CompiledPlan, CompiledStep, Goal } from '../../plan/compiled.js';
-import type { Json, JsonObject, Judgment, SecretSlot, StepError, StepStatus, Usage } from '../../protocol.js';
+import type { Json, JsonObject, Judgment, SecretSlot, StepError, StepStatus, Taint, Usage } from '../../protocol.js';
 import type { Claim } from '../locks/claims.js';
 import type { CallQuorum } from '../requests/tally.js';
 import { emptyLedger, type Ledger } from './ledger.js';
@@ -47,6 +47,20 @@ export interface Attempt {
   limit?: number;
   /** What the next call is told about the last one. */
   feedback?: string;
+  /** Of what a judge's rules have read into their feedback. */
+  fed?: Taint;
+  /** Of its output and error, as it was when a revision came. */
+  taint?: Taint;
+  /** The guard was among the gates that it asked at. */
+  steered?: true;
+  /** An outside agent has answered its task. */
+  byAgent?: true;
+  /** Why a person rejected it. */
+  reason?: string;
+  /** For an agent's turn: the conversation up to its reply, in the store. */
+  stored?: string;
+  /** For an agent: how many turns it had when it last gave an answer. */
+  answeredIn?: number;
   /** Time spent in calls. */
   latencyMs?: number;
   /** Of the calls that named their model. */
@@ -57,7 +71,7 @@ export interface Attempt {
   lock?: Claim;
   /** When a throttled call of it first met a `rate_limit`, and how many have. */
   limited?: { since: number; times: number };
-  /** For a `repeat`: a failure beside it has doomed it, so it adds no round. */
+  /** For a `repeat` or an agent: a failure beside it has doomed it, so it adds no round. */
   stopped?: true;
   /** When `until` gives up. */
   pollUntil?: number;
@@ -79,9 +93,11 @@ export interface Inside {
   children?: StepRecord[];
   /** The list of a `for_each`. */
   items?: Json[];
+  /** Of that list, as it was when a revision came. */
+  taint?: Taint;
   /** What its sub-plan was given. */
   inputs?: JsonObject;
-  /** The sub-plan, where it is not the one that the step names. */
+  /** The sub-plan, where it is not the one that the step names. For an agent, its steps so far. */
   plan?: CompiledPlan;
   /** The sub-plan as the planner wrote it. */
   written?: JsonObject;

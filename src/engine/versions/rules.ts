@@ -71,6 +71,10 @@ export const Rule = {
   gatesAreListed: 2,
   /** A run that is due to continue as new first checks the decision for which an update waits. */
   updatesAreAnswered: 2,
+  /** A model that is given feedback is shown the answer that it was about. */
+  retriesShowAnswers: 2,
+  /** A planner is told the tool and the arguments of each earlier step, and why a person rejected one. */
+  plannersSeeCalls: 2,
 } as const;
 
 export const firstVersion = 1;

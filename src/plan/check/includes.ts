@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { limits } from '../../limits.js';
 import type { Diagnostic } from '../../protocol.js';
 import { makeDiagnostic } from '../diagnostic.js';
+import { plansNamedBy } from '../kinds/index.js';
 import type { PlanOutline, StepOutline } from '../outline.js';
+import type { Path } from '../path.js';
 import type { Document } from '../read/document.js';
 import { runSettings } from '../schema.js';
 import { nameHint, quote } from '../wording.js';
@@ -48,7 +50,7 @@ export function checkIncludes(
 
 /** A named plan may also be run alone, so it may hold what only a run reads. */
 function unreadSettings({ root: { fields }, source, imported }: PlanFile): Diagnostic[] {
-  const unread = runSettings.filter((name) => name in fields && name !== 'version' && name !== 'metadata');
+  const unread = runSettings.filter((name) => name in fields && !['version', 'metadata', 'guard'].includes(name));
   const found = unread.map((name): Diagnostic => {
     if (name === 'rolling' && source.steps === undefined) {
       return makeDiagnostic('schema', [name], 'A sub-plan cannot roll, and this one has no "steps".', 'Run it alone.');
@@ -87,20 +89,21 @@ class Walk {
       noteHandedOn(step.inline, step, outer);
       return 1 + height;
     }
-    const name = step.fields.plan;
-    if (typeof name !== 'string') return 0;
-    const levels = 1 + this.follow(name, step, outer, file);
-    if (file === this.main && !this.cyclic && depth + levels > limits.subPlanDepth) {
-      const message = `Through ${quote(name)}, sub-plans are nested more than ${String(limits.subPlanDepth)} deep.`;
-      file.findings.add('limit', [...step.path, 'plan'], message, 'Inline and named sub-plans count together.');
+    let most = 0;
+    for (const { name, path } of plansNamedBy(step)) {
+      const levels = 1 + this.follow(name, path, step, outer, file);
+      if (file === this.main && !this.cyclic && depth + levels > limits.subPlanDepth) {
+        const message = `Through ${quote(name)}, sub-plans are nested more than ${String(limits.subPlanDepth)} deep.`;
+        file.findings.add('limit', path, message, 'Inline and named sub-plans count together.');
+      }
+      most = Math.max(most, levels);
     }
-    return levels;
+    return most;
   }
 
   /** Checks one step's use of a name, and gives the height of that plan. */
-  private follow(name: string, step: StepOutline, outer: PlanOutline, { findings }: PlanFile): number {
+  private follow(name: string, path: Path, step: StepOutline, outer: PlanOutline, { findings }: PlanFile): number {
     if (this.trail.length >= limits.namedPlansInChain) return limits.subPlanDepth;
-    const path = [...step.path, 'plan'];
     const included = this.included.has(name) ? this.included.get(name) : this.include(name);
     if (!included) {
       this.known ??= new Set(this.plans.names());
@@ -113,7 +116,7 @@ class Walk {
       this.cyclic = true;
       const cycle = [name, ...this.trail.slice(this.trail.indexOf(name) + 1), name].join(' -> ');
       findings.add('cycle', path, `A plan includes itself: ${cycle}.`, 'To repeat steps, use for_each or repeat.');
-    } else if (!Array.isArray(file) && !step.damaged) {
+    } else if (!Array.isArray(file) && !step.damaged && step.fields.plan === name) {
       checkPassed(file.root, step, outer, findings);
     }
     return height;

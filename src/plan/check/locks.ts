@@ -1,6 +1,7 @@
 /** Locks cannot deadlock as long as whoever holds one takes no other. */
 import { hasExpression } from '../../expression/index.js';
 import { lockNames } from '../../protocol.js';
+import { plansNamedBy } from '../kinds/index.js';
 import type { PlanOutline, StepOutline } from '../outline.js';
 import type { Path } from '../path.js';
 import { quote } from '../wording.js';
@@ -27,17 +28,26 @@ export function checkNestedLocks({ root, findings }: PlanFile, named: Named): vo
 
   function* nestedIn(plan: PlanOutline, isLocked: boolean): Generator<{ id: string; path: Path }> {
     for (const step of plan.steps) {
-      const { id, path, inline, fields } = step;
-      const name = typeof fields.plan === 'string' ? fields.plan : undefined;
-      const inner = inline ?? named.get(name ?? '')?.root;
-      const takesLock = locks(step) || locks(inner);
-      if (takesLock && isLocked) {
-        yield { id, path: [...path, locks(step) ? 'lock' : 'plan'] };
-      } else if (inline) {
-        yield* nestedIn(inline, isLocked || takesLock);
-      } else if (inner) {
-        const found = firstIn(`${isLocked || takesLock} ${name}`, inner, isLocked || takesLock);
-        if (found !== undefined) yield { id: `${id}/${found}`, path: [...path, 'plan'] };
+      const { id, path, inline } = step;
+      if (isLocked && (locks(step) || locks(inline))) yield { id, path: [...path, locks(step) ? 'lock' : 'plan'] };
+      else if (inline) yield* nestedIn(inline, isLocked || locks(step) || locks(inline));
+      else yield* nestedThroughNames(step, isLocked);
+    }
+  }
+
+  function* nestedThroughNames(step: StepOutline, isLocked: boolean): Generator<{ id: string; path: Path }> {
+    const { id, fields } = step;
+    for (const { name, path } of plansNamedBy(step)) {
+      const inner = named.get(name)?.root;
+      if (!inner) continue;
+      // A step takes its own plan's lock together with its own. An agent holds its lock before it chooses a plan.
+      const isHeld = isLocked || (locks(step) && fields.plan !== name);
+      const isLockedInside = isLocked || locks(step) || locks(inner);
+      if (isHeld && locks(inner)) {
+        yield { id, path };
+      } else {
+        const found = firstIn(`${isLockedInside} ${name}`, inner, isLockedInside);
+        if (found !== undefined) yield { id: `${id}/${found}`, path };
       }
     }
   }

@@ -44,7 +44,7 @@ export function checkPlan(value: unknown, given: CheckContext): CheckResult {
   const refused = diagnostics.some(isError);
   return {
     diagnostics,
-    checked: refused ? null : { ...compile(main, included?.files ?? []), ...settled },
+    checked: refused ? null : { ...compile(main, included?.files ?? [], context), ...settled },
     inputs: read?.inputs,
   };
 }

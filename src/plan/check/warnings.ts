@@ -40,7 +40,7 @@ export function checkQuorum(
 
 function writes(step: StepOutline, catalog: CatalogView): boolean {
   if (step.inline) return step.inline.steps.some((inner) => writes(inner, catalog));
-  const tools = kindsIn(step).flatMap(({ kind, value }) => kind.tools(value));
+  const tools = kindsIn(step).flatMap(({ kind, value }) => kind.tools(value, catalog));
   return tools.some((name) => {
     const tool = usableTool(name, catalog);
     return (step.fields.effect ?? (tool && effectWith(tool, step.fields.args))) === 'write';

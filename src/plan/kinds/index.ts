@@ -1,5 +1,7 @@
 /** The kinds of step. The schema of a step and the types `Action` and `StepKind` all follow from this list. */
 import type { StepOutline } from '../outline.js';
+import type { Path } from '../path.js';
+import { agent } from './agent.js';
 import { code } from './code.js';
 import type { Kind } from './kind.js';
 import { llm } from './llm.js';
@@ -10,7 +12,7 @@ import { tool } from './tool.js';
 import { wait } from './wait.js';
 
 /** Messages and the JSON Schema name them in this order. */
-const listed = { tool, llm, code, plan, task, wait, receive };
+const listed = { tool, llm, code, plan, task, wait, receive, agent };
 
 export type StepKind = keyof typeof listed;
 type Compile<Name extends StepKind> = (typeof listed)[Name]['compile'];
@@ -34,4 +36,11 @@ export function kindsIn({ fields }: StepOutline): { name: StepKind; kind: AnyKin
   return kindNames
     .filter((name) => fields[name] !== undefined)
     .map((name) => ({ name, kind: kinds[name], value: fields[name] }));
+}
+
+/** The named plans that a step may run, each with the place that names it. */
+export function plansNamedBy(step: StepOutline): { name: string; path: Path }[] {
+  return kindsIn(step).flatMap(({ name: field, kind, value }) =>
+    (kind.plans?.(value) ?? []).map(({ name, path }) => ({ name, path: [...step.path, field, ...path] })),
+  );
 }

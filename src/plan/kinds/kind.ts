@@ -27,7 +27,9 @@ export interface Kind<Value, Action extends { kind: string }> {
   ignores: Partial<Record<CommonField | `${CommonField}.${string}`, string>>;
 
   /** The tools that it names. The run learns their effects and gates before it starts. */
-  tools(value: Value): string[];
+  tools(value: Value, catalog: CatalogView): string[];
+  /** The named plans that it may run, each with its place in the value. */
+  plans?(value: Value): { name: string; path: Path }[];
   /** The tool that takes the step's `args`, which may then hold secrets. */
   argsTool(value: Value): string | undefined;
   /** The expressions in the value, which lies at `path`. `names` is what the step may read. */
@@ -47,7 +49,7 @@ export interface ActionFacts {
   label: string;
   /** The name under which the policy gates it, and knows its effect. Null if it makes no call. */
   callee: string | null;
-  /** The tools that it may call, and so write with. */
+  /** The tools that it may call, and so write with, as globs. */
   tools: string[];
   /** It counts against the plan's `concurrency`. */
   takesSlot: boolean;

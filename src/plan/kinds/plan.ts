@@ -45,6 +45,7 @@ export const plan: Kind<string | SubPlan, PlanAction> = {
   ignores: {},
 
   tools: () => [],
+  plans: (value) => (typeof value === 'string' ? [{ name: value, path: [] }] : []),
   argsTool: () => undefined,
   *expressions(value, path, names, { inline }) {
     if (typeof value === 'string' || inline) return;
