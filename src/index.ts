@@ -39,4 +39,4 @@ export type {
   StepReport,
 } from './protocol.js';
 export type { LogLine } from './protocol/logs.js';
-export { defineTool, type Tool, type ToolContext, ToolError } from './tools/tool.js';
+export { defineTool, type Spending, type Tool, type ToolContext, ToolError } from './tools/tool.js';

@@ -56,7 +56,10 @@ function storeTroubleIn({ tool }: Call, outcome: Outcome): string | undefined {
 async function makeCall(resources: Resources, call: Attempt, options: CallOptions): Promise<Omit<CallResult, 'calls'>> {
   const { delayed, ...result } = await callWithUsage(resources.catalog, call, options);
   if (delayed && 'error' in result.outcome)
-    return { outcome: { kind: 'not_begun', trouble: `${result.outcome.error.message} It will be called again.` } };
+    return {
+      ...result,
+      outcome: { kind: 'not_begun', trouble: `${result.outcome.error.message} It will be called again.` },
+    };
   const trouble = storeTroubleIn(call, result.outcome);
   if (trouble !== undefined) return { ...result, outcome: { kind: 'not_begun', trouble } };
   noteUndoEffect(resources, result.outcome);
@@ -84,7 +87,7 @@ async function repeatable(resources: Resources, call: Attempt, handBackAt: numbe
   return { ...result, calls: kind === 'refused' || kind === 'not_begun' ? info.attempt - 1 : info.attempt };
 }
 
-/** Makes one attempt. A tool's failure is a result, unless Temporal is to try again. */
+/** Makes one attempt. A tool's failure is a result, unless Temporal is to try again, which would hide any spending. */
 export async function attemptCall(
   resources: Resources,
   { call, effect, maxAttempts, retry }: CallInput,
@@ -94,6 +97,7 @@ export async function attemptCall(
   const { outcome } = result;
   if (
     info.attempt >= maxAttempts ||
+    result.usage ||
     cancellationSignal.aborted ||
     (outcome.kind !== 'threw' && outcome.kind !== 'cut_off')
   )

@@ -88,7 +88,8 @@ async function deliver(
 
 /** What can be said of a large result without the store. It keeps the undo if that is small. */
 function withoutValues({ outcome, ...rest }: CallResult, trouble: string): CallResult {
-  if (outcome.kind !== 'returned' && outcome.kind !== 'unusable') return unknown(`${unstored} ${trouble}`, false);
+  if (outcome.kind !== 'returned' && outcome.kind !== 'unusable')
+    return { ...rest, ...unknown(`${unstored} ${trouble}`, false) };
   const error = { type: 'storage', message: `The write took effect, but its result could not be stored. ${trouble}` };
   const told: CallResult = { ...rest, outcome: { kind: 'unusable', error, output: null, undo: outcome.undo } };
   if (travelsInline(told)) return told;

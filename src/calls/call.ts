@@ -28,7 +28,7 @@ export type ToolCall = Omit<Call, 'stepId'> & {
   effect?: Effect;
 };
 
-export interface CallOptions extends Pick<JobContext, 'logFields'>, Pick<ToolContext, 'signal' | 'log' | 'spend'> {
+export interface CallOptions extends Pick<JobContext, 'logFields'>, Pick<ToolContext, 'signal' | 'log'> {
   /** From this time on, a call that other tools have delayed is no longer waited for, and ends as `delayed`. */
   waitUntil?: number;
   /** Opens the call's own log, when it first has something to say. */
@@ -37,33 +37,33 @@ export interface CallOptions extends Pick<JobContext, 'logFields'>, Pick<ToolCon
   segments?: SegmentStore;
 }
 
+interface Made extends Supervised {
+  usage?: Usage;
+}
+
 /** It never throws: whatever a tool does becomes an outcome. */
 export async function callTool(catalog: Catalog, call: ToolCall, options: CallOptions): Promise<Outcome> {
   return (await makeCall('run', catalog, call, options)).outcome;
 }
 
-/** Like `callTool`, and tells what the call has used of a model. */
+/** Like `callTool`, and tells what the call has spent. */
 export async function callWithUsage(
   catalog: Catalog,
   call: ToolCall,
   options: CallOptions,
-): Promise<Pick<Supervised, 'outcome' | 'delayed'> & { usage?: Usage }> {
-  let usage: Usage | undefined;
-  const spend = (used: Usage): void => {
-    usage = addUsage(usage, used);
-  };
-  const metered = catalog.actions.has(call.tool) ? { ...options, spend } : options;
-  const { outcome, delayed } = await makeCall('run', catalog, call, metered);
+): Promise<Omit<Made, 'done'>> {
+  const { outcome, delayed, usage } = await makeCall('run', catalog, call, options);
   return { outcome, ...(delayed && { delayed }), ...(usage && { usage }) };
 }
 
 /** Asks a tool whether a write took effect. It takes the path of any call, so its answer is checked like a result. */
 export async function reconcileTool(catalog: Catalog, call: ToolCall, options: CallOptions): Promise<Reconciliation> {
   if (!catalog.tools.get(call.tool)?.reconciles) return { kind: 'unsure', message: null };
-  const { outcome, done } = await makeCall('reconcile', catalog, call, options);
+  const { outcome, done, usage } = await makeCall('reconcile', catalog, call, options);
+  const spent = usage && { usage };
   if (outcome.kind === 'returned' || outcome.kind === 'unusable')
-    return done === true ? { kind: 'done', outcome } : { kind: 'not_done' };
-  return { kind: 'unsure', message: outcome.error.message };
+    return done === true ? { kind: 'done', outcome, ...spent } : { kind: 'not_done', ...spent };
+  return { kind: 'unsure', message: outcome.error.message, ...spent };
 }
 
 /** What a tool's schemas find wrong with arguments or an output that a person gave, or null. */
@@ -86,7 +86,7 @@ async function makeCall(
   catalog: Catalog,
   call: ToolCall,
   options: CallOptions,
-): Promise<Supervised> {
+): Promise<Made> {
   const mask = Mask.of(catalog.config);
   const admitted = admit(catalog, call);
   if ('kind' in admitted) return { outcome: mask.outcome(admitted) };
@@ -120,14 +120,8 @@ function admit(
   return { tool, args: filled.args, secrets: filled.used };
 }
 
-async function runJob(
-  tool: CatalogTool,
-  job: Job,
-  timeoutMs: number,
-  options: CallOptions,
-  mask: Mask,
-): Promise<Supervised> {
-  const { logFields, openLog, spend, signal, waitUntil } = options;
+async function runJob(tool: CatalogTool, job: Job, timeoutMs: number, options: CallOptions, mask: Mask): Promise<Made> {
+  const { logFields, openLog, signal, waitUntil } = options;
   let own: CallLog | undefined;
   let endedAt = Infinity;
   const ownLog = (): CallLog | undefined => (own ??= openLog && new CallLog(openLog(), mask));
@@ -139,14 +133,16 @@ async function runJob(
   const print: ToolContext['print'] = (...given) => {
     if (endedAt === Infinity) ownLog()?.print(...given);
   };
+  let usage: Usage | undefined;
+  const spend = (more: Usage): void => void (usage = addUsage(usage, more));
   const running =
     'code' in tool
       ? startJob(tool.code, job, { log, print, spend, mask, segments: options.segments })
-      : tool.runner.start(tool, job, mask.log(log));
+      : tool.runner.start(tool, job, { log: mask.log(log), spend });
   const result = await supervise(running, { tool: tool.name, timeoutMs, cancel: signal, waitUntil });
   endedAt = Date.now();
   own?.close(result.outcome.kind === 'returned');
-  return result;
+  return usage ? { ...result, usage } : result;
 }
 
 function missingTool(name: string, catalog: Catalog): Outcome {

@@ -1,5 +1,5 @@
 /** Runs a tool's code, in whichever process has it, and turns what comes of that into an outcome. */
-import type { Job, JobResult, RunningJob, ToolCode } from '../catalog/catalog-tool.js';
+import type { Job, JobListener, JobResult, RunningJob, ToolCode } from '../catalog/catalog-tool.js';
 import { thrownMessage } from '../catalog/thrown-message.js';
 import { jsonSchemaProblem } from '../catalog/tool-schema.js';
 import { isAction, isJsonObject, type Json, type JsonObject, type Outcome } from '../protocol.js';
@@ -7,10 +7,11 @@ import type { SegmentStore, ToolContext } from '../tools/tool.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
 import { callError, returnedError, thrownError } from './call-error.js';
 import type { Mask } from './mask.js';
+import { readSpending } from './spending.js';
 import { toJson } from './to-json.js';
 
 /** The parts of a job that are not data. */
-export interface JobHooks extends Pick<ToolContext, 'log' | 'print' | 'spend'> {
+export interface JobHooks extends JobListener, Pick<ToolContext, 'print'> {
   mask: Mask;
   segments?: SegmentStore;
 }
@@ -90,7 +91,7 @@ function contextOf({ context }: Attempt, hooks: JobHooks, stop: Stop, undoWith: 
     effect: context.effect,
     workspace: context.workspace,
     secrets: context.secrets,
-    spend: hooks.spend,
+    spend: (given) => hooks.spend(readSpending(given, hooks.mask.text)),
     log: hooks.mask.log(hooks.log),
     print: hooks.print,
     ifCutOff: (describe) => void (stop.describe = describe),

@@ -10,7 +10,7 @@ import { kindNames } from '../plan/kinds/index.js';
 import { settleNumbers } from '../plan/numbers.js';
 import { type FeedbackContext, isJsonObject, type Json, type JsonObject, type PlannerReply } from '../protocol.js';
 import { askModel } from './ask-model.js';
-import { callTool } from './call.js';
+import { callWithUsage } from './call.js';
 import type { QuestionOptions } from './question.js';
 
 export function callPlanner(
@@ -33,9 +33,12 @@ async function askPlannerTool(
 ): Promise<PlannerReply> {
   const args = declaredFields(catalog.tools.get(tool)?.inputSchema ?? {}, context);
   const call = { tool, args, idempotencyKey: options.key, attempt: 1, timeoutMs: options.timeoutMs };
-  const outcome = await callTool(catalog, call, options);
-  if (outcome.kind === 'returned') return { answer: readAnswer(outcome.output, catalog) };
-  return { error: { type: outcome.error.type, message: outcome.error.message } };
+  const { outcome, usage } = await callWithUsage(catalog, call, options);
+  // Planning always has a budget of tokens.
+  if (usage?.problem !== undefined)
+    return { answer: { give_up: `Its call of ctx.spend cannot be counted in full. ${usage.problem}` }, usage };
+  if (outcome.kind === 'returned') return { answer: readAnswer(outcome.output, catalog), usage };
+  return { error: { type: outcome.error.type, message: outcome.error.message }, usage };
 }
 
 /** A tool that declares only the fields that it reads must not be refused for the rest. */

@@ -1,6 +1,6 @@
 /** A tool of the catalog: what is known of it, and either its code or the way to another process that has it. */
 import type { ToolSignature } from '../plan/index.js';
-import type { Json, JsonObject, Outcome } from '../protocol.js';
+import type { Json, JsonObject, Outcome, Usage } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
 
 /** Plain JSON, whichever kind of schema the tool was written with. */
@@ -61,6 +61,11 @@ export interface RunningJob {
   soFar?(): string;
 }
 
+/** What a job tells while it runs. */
+export interface JobListener extends Pick<ToolContext, 'log'> {
+  spend: (usage: Usage) => void;
+}
+
 export interface ToolRunner {
-  start(tool: ToolDescription, job: Job, log: ToolContext['log']): RunningJob;
+  start(tool: ToolDescription, job: Job, listener: JobListener): RunningJob;
 }

@@ -40,18 +40,24 @@ export interface UndoCall {
 export interface Usage {
   tokens: number;
   costUsd: number;
-  /** Its name under `models`, and how many of the tokens went in. A result of release 0.1.0 has neither. */
+  /** Its name under `models`, or whatever a tool calls it. */
   model?: string;
+  /** How many of the tokens went in. A result of release 0.1.0 does not say. */
   inputTokens?: number;
+  /** What was wrong with a tool's report. More may then have been spent than is counted here. */
+  problem?: string;
 }
 
 /** The model is the one that was asked last. */
 export function addUsage(sum: Usage | undefined, more: Usage): Usage {
-  const { model } = more;
+  const model = more.model ?? sum?.model;
+  const problem = sum?.problem ?? more.problem;
   return {
     tokens: (sum?.tokens ?? 0) + more.tokens,
     costUsd: (sum?.costUsd ?? 0) + more.costUsd,
-    ...(model !== undefined && { model, inputTokens: (sum?.inputTokens ?? 0) + (more.inputTokens ?? 0) }),
+    ...(model !== undefined && { model }),
+    inputTokens: (sum?.inputTokens ?? 0) + (more.inputTokens ?? 0),
+    ...(problem !== undefined && { problem }),
   };
 }
 
@@ -218,8 +224,9 @@ export interface BatchInput {
 }
 
 /** What a tool found out about a write in doubt. */
-export type Reconciliation =
+export type Reconciliation = { usage?: Usage } & (
   | { kind: 'done'; outcome: Extract<Outcome, { kind: 'returned' | 'unusable' }> }
   | { kind: 'not_done' }
   /** `message` is null for a tool that has no `reconcile`. */
-  | { kind: 'unsure'; message: string | null };
+  | { kind: 'unsure'; message: string | null }
+);

@@ -139,9 +139,10 @@ export interface StepReport {
   usage?: StepUsage;
 }
 
-/** What a step's own calls have used of a model, over all its attempts. */
+/** What a step's own calls have spent, over all its attempts. */
 export interface StepUsage {
-  model: string;
+  /** Null if a tool named none. */
+  model: string | null;
   input_tokens: number;
   output_tokens: number;
   cost_usd: number;

@@ -7,6 +7,7 @@ import { Mask } from '../calls/mask.js';
 import type { JobResult, RunningJob, ToolCode } from '../catalog/catalog-tool.js';
 import { loadToolModules } from '../catalog/modules.js';
 import type { Config } from '../config/index.js';
+import type { Usage } from '../protocol.js';
 import { credentialVariables, EnvironmentChanges } from './environment.js';
 import type { FromChild, Outbox, ToChild } from './messages.js';
 import type { RunningCode } from './running-code.js';
@@ -42,7 +43,8 @@ export class Host {
     // The tool may block or die next, and its last line is then the one that matters.
     const log = (message: string, fields?: Record<string, unknown>): void =>
       this.outbox.sendNow({ type: 'log', id, message: String(message), fields: fields && asJson(fields), logFields });
-    const running = this.code.runAs(id, () => startJob(code, job, { log, mask: Mask.of(this.config) }));
+    const spend = (usage: Usage): void => this.outbox.sendNow({ type: 'spent', id, usage });
+    const running = this.code.runAs(id, () => startJob(code, job, { log, spend, mask: Mask.of(this.config) }));
     this.jobs.set(id, { running, tool: job.tool, isWrite });
     void running.result.then((result) => this.end(id, result));
   }

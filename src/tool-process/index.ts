@@ -3,13 +3,12 @@
  * A call that may end a process is made in a side process, where it can harm no write.
  */
 import { setMaxListeners } from 'node:events';
-import type { Job, RunningJob, ToolDescription, ToolRunner } from '../catalog/catalog-tool.js';
+import type { Job, JobListener, RunningJob, ToolDescription, ToolRunner } from '../catalog/catalog-tool.js';
 import type { ToolModules } from '../catalog/modules.js';
 import { type Config, ConfigError } from '../config/index.js';
 import { limits } from '../limits.js';
 import { makeDiagnostic } from '../plan/index.js';
 import { Slots } from '../sandbox/slots.js';
-import type { ToolContext } from '../tools/tool.js';
 import { Task } from './task.js';
 import { type Loss, type Lost, ToolProcess, type WorkerLog } from './tool-process.js';
 
@@ -45,8 +44,8 @@ class ToolProcesses implements ToolRunner {
     setMaxListeners(0, this.closing.signal);
   }
 
-  start(tool: ToolDescription, job: Job, log: ToolContext['log']): RunningJob {
-    const task = new Task(tool, job, log);
+  start(tool: ToolDescription, job: Job, listener: JobListener): RunningJob {
+    const task = new Task(tool, job, listener);
     task.setbacks = this.setbacks.get(task.key ?? '') ?? 0;
     this.place([task]);
     return {

@@ -4,6 +4,7 @@ import type { Job, JobContext, JobResult, ToolDescription } from '../catalog/cat
 import type { CheckedTools } from '../catalog/check-tools.js';
 import type { Config } from '../config/index.js';
 import { limits } from '../limits.js';
+import type { Usage } from '../protocol.js';
 
 /** The watching thread has a pipe of its own, so that its lines never land inside another's. */
 export const descriptors = { toChild: 3, fromChild: 4, fromWatcher: 5 } as const;
@@ -21,6 +22,7 @@ export type FromChild =
   /** For a write, this is in the pipe before any of the tool's code runs. */
   | { type: 'began'; id: number }
   | { type: 'log'; id: number; message: string; fields?: Record<string, unknown>; logFields?: JobContext['logFields'] }
+  | { type: 'spent'; id: number; usage: Usage }
   | { type: 'ended'; id: number; result: JobResult }
   | { type: 'unhandled'; error: string }
   /** `by` is the id of the job whose code is running, if there is one. */

@@ -1,6 +1,5 @@
 import { callError } from '../calls/call-error.js';
-import type { Job, JobResult, ToolDescription } from '../catalog/catalog-tool.js';
-import type { ToolContext } from '../tools/tool.js';
+import type { Job, JobListener, JobResult, ToolDescription } from '../catalog/catalog-tool.js';
 
 /** A job as the worker follows it, through however many processes it takes. */
 export class Task {
@@ -19,7 +18,7 @@ export class Task {
   constructor(
     readonly tool: ToolDescription,
     readonly job: Job,
-    readonly log: ToolContext['log'],
+    readonly listener: JobListener,
   ) {
     this.isWrite = job.kind === 'run' && tool.effect === 'write';
     this.key = 'context' in job ? job.context.idempotencyKey : undefined;

@@ -158,6 +158,8 @@ export class ToolProcess {
         return;
       case 'log':
         return this.onLog(message);
+      case 'spent':
+        return stay?.task.listener.spend(message.usage);
       case 'ended':
         this.abandoned.delete(message.id);
         if (stay) this.remove(stay);
@@ -174,7 +176,7 @@ export class ToolProcess {
 
   private onLog({ id, message, fields, logFields }: Extract<FromChild, { type: 'log' }>): void {
     const task = this.stays.get(id)?.task ?? this.abandoned.get(id);
-    if (task) task.log(message, fields);
+    if (task) task.listener.log(message, fields);
     else this.log.info(message, logFields ? { ...fields, ...logFields } : fields);
   }
 

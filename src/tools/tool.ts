@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Host } from '../config/hosts.js';
-import type { Effect, JsonObject, Usage } from '../protocol.js';
+import type { Effect, JsonObject } from '../protocol.js';
 
 /** A zod 4 schema, or a JSON Schema. */
 export type ToolSchema = z.core.$ZodType | Readonly<Record<string, unknown>>;
@@ -16,6 +16,19 @@ export interface SegmentStore {
 export interface Conversations {
   store: SegmentStore;
   mask: { text(text: string): string; object(object: JsonObject): JsonObject };
+}
+
+/** What a call has cost. The fields may also be spelt as in a step's `usage`. */
+export interface Spending {
+  /** Default: the sum of those that went in and those that came out. */
+  tokens?: number;
+  inputTokens?: number;
+  outputTokens?: number;
+  costUsd?: number;
+  model?: string | null;
+  input_tokens?: number;
+  output_tokens?: number;
+  cost_usd?: number;
 }
 
 export interface ToolContext {
@@ -37,8 +50,8 @@ export interface ToolContext {
   log: (message: string, fields?: Record<string, unknown>) => void;
   /** Only tools in the worker's own process have it. It adds a chunk to a stream of the step's logs, such as `stdout`. */
   print?: (stream: string, chunk: string | Buffer, options?: { afterBreak?: boolean }) => void;
-  /** Only `llm` and `code` steps have it. It counts tokens against the run's budget, whatever becomes of the attempt. */
-  spend?: (usage: Usage) => void;
+  /** Counts tokens and dollars against the run's budget, whatever becomes of the attempt. Reports add up. It never throws. */
+  spend: (spending: Spending) => void;
   /** Only tools in the worker's own process have it. What `describe` gives then ends the error of a timeout or an abort. */
   ifCutOff?: (describe: () => string) => void;
   /** Only an agent's turn has it. */

@@ -107,7 +107,7 @@ function Step({ run, step, pace, asks }: { run: Summary; step: StepReport; pace:
     Started: started_at && <Time at={started_at} as="clock" />,
     [finished_at ? 'Took' : 'So far']: started_at && <Duration from={started_at} to={finished_at} />,
     Attempts: attempts > 0 && count(attempts),
-    Model: usage && <Name>{usage.model}</Name>,
+    Model: usage?.model && <Name>{usage.model}</Name>,
     Tokens: usage && `${count(usage.input_tokens)} in, ${count(usage.output_tokens)} out`,
     Cost: usage && dollars(usage.cost_usd),
     Undo: undo && (undo.status === 'completed' ? 'Undone' : statuses[undo.status].word),

@@ -1,7 +1,6 @@
 /** What follows a call: the step goes to the judge, tries again, or is in doubt. */
 import { limits } from '../../limits/versioned.js';
 import {
-  addUsage,
   allowsRetry,
   isPermanent,
   isUncertain,
@@ -9,7 +8,6 @@ import {
   type CallResult,
   type Reconciliation,
 } from '../../protocol.js';
-import { spend } from '../ending/budget.js';
 import { cutShort, isAborted, mayGoOn } from '../ending/early.js';
 import { endJob, invariant, log, type Run, type Step, stepAt } from '../run/run.js';
 import { keepOutput } from '../run/values.js';
@@ -23,6 +21,7 @@ import { has, Rule } from '../versions/rules.js';
 import { askPerson, doubt } from './doubt.js';
 import { poll } from './poll.js';
 import { outwaitRateLimit } from './turns.js';
+import { withUsage } from './usage.js';
 
 /** Takes the results of a job's calls, one for each of its steps. */
 export function endCalls(run: Run, job: number, results: CallResult[]): void {
@@ -33,9 +32,7 @@ export function endCalls(run: Run, job: number, results: CallResult[]): void {
     const result = invariant(results[at], 'the result of a call');
     const { attempt } = step.record;
     attempt.latencyMs = (attempt.latencyMs ?? 0) + latencyMs;
-    if (result.usage?.model !== undefined) attempt.usage = addUsage(attempt.usage, result.usage);
-    endAttempt(run, step, result);
-    spend(run, result.usage);
+    withUsage(run, step, result.usage, () => endAttempt(run, step, result));
   });
 }
 
@@ -93,6 +90,10 @@ function requeue(run: Run, step: Step, trouble: string | undefined): void {
 }
 
 export function endReconciliation(run: Run, step: Step, found: Reconciliation): void {
+  withUsage(run, step, found.usage, () => takeFinding(run, step, found));
+}
+
+function takeFinding(run: Run, step: Step, found: Reconciliation): void {
   const { record } = step;
   const { effect } = record.ledger;
   if (found.kind === 'unsure')

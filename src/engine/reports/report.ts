@@ -61,8 +61,8 @@ export function stepReport(run: Run, step: Step): StepReport {
   };
 }
 
-function usageOf({ model = '', tokens, inputTokens = 0, costUsd }: Usage): StepUsage {
-  return { model, input_tokens: inputTokens, output_tokens: tokens - inputTokens, cost_usd: costUsd };
+function usageOf({ model, tokens, inputTokens = 0, costUsd }: Usage): StepUsage {
+  return { model: model ?? null, input_tokens: inputTokens, output_tokens: tokens - inputTokens, cost_usd: costUsd };
 }
 
 function rowsOf<Row>(run: Run, group: Group, rowOf: (run: Run, step: Step) => Row, rows: Row[]): Row[] {
