@@ -211,6 +211,7 @@ export const limits = {
     replyShare: { least: 0.2, most: 0.5 },
     dropShare: 0.25,
     callsInTurn: 128,
+    idDraws: 1000,
     madeUpNameCharacters: 200,
     /** What a worker keeps of conversations, and of the turns that wait for the store. */
     cachedCharacters: 64 * MiB,

@@ -96,7 +96,7 @@ async function askPlannerModel(
   options: QuestionOptions,
 ): Promise<PlannerReply> {
   const prompt = plannerPrompt(context, availableIn(catalog), lastReplies.get(options.conversation));
-  const { outcome, usage } = await askModel(catalog, { ...prompt, model }, options);
+  const { outcome, usage } = await askModel(catalog, { ...prompt, model, cache: true }, options);
   // The provider has refused for good, or has been retried already: a repair would only ask it the same again.
   if (!('output' in outcome)) return { answer: { give_up: outcome.error.message }, usage };
   const text = typeof outcome.output === 'string' ? outcome.output : '';

@@ -6,9 +6,11 @@ import { isLongInteger } from '../../protocol/exact-json.js';
 import { shorten } from '../../protocol/safe-text.js';
 import { type ChosenCall, isJsonObject, type JsonObject } from '../../protocol.js';
 import { sha256 } from '../../storage/layout.js';
+import type { Conversations } from '../../tools/tool.js';
 import { parseJson } from '../find-json.js';
 import { excerpt, longIntegerNote, type RawCall } from '../reply.js';
 import type { Offered } from './offer.js';
+import { looksSecret } from './segments.js';
 
 /** Anthropic bounds the characters of an id, and OpenAI its length. */
 const portableId = /^[\w-]{1,40}$/;
@@ -17,9 +19,10 @@ const portableId = /^[\w-]{1,40}$/;
 const madeIdCharacters = 9;
 
 /** The provider's own id, if every provider takes it and it is not among `used`, to which it is added. */
-export function uniqueId(given: string, used: Set<string>): string {
+export function uniqueId(given: string, used: Set<string>, mask: Conversations['mask']): string {
   let id = given;
-  while (!portableId.test(id) || used.has(id)) id = sha256(`${used.size} ${id}`).slice(0, madeIdCharacters);
+  for (let tries = 0; !portableId.test(id) || used.has(id) || looksSecret(id, tries, mask); tries++)
+    id = sha256(`${used.size} ${id}`).slice(0, madeIdCharacters);
   used.add(id);
   return id;
 }

@@ -1,4 +1,5 @@
 /** A conversation in the store: a chain of segments, each with what one turn added, under the hash of its text. */
+import { limits } from '../../limits.js';
 import { StorageError } from '../../storage/error.js';
 import { sha256 } from '../../storage/layout.js';
 import { type Conversations, type SegmentStore, ToolError } from '../../tools/tool.js';
@@ -38,8 +39,15 @@ export async function readSegments(store: SegmentStore, last: string | null): Pr
   return segments.reverse();
 }
 
-export async function writeSegment(store: SegmentStore, text: string): Promise<string> {
-  const id = sha256(text);
+/** An id may hold a short secret by chance. It would be masked in the turn's output, so another is drawn. */
+export function looksSecret(id: string, tries: number, mask: Conversations['mask']): boolean {
+  return tries < limits.models.idDraws && mask.text(id) !== id;
+}
+
+export async function writeSegment({ store, mask }: Conversations, json: string): Promise<string> {
+  let text = json;
+  let id = sha256(text);
+  for (let tries = 0; looksSecret(id, tries, mask); tries++) id = sha256((text += ' '));
   await reaching(() => store.set(id, text));
   return id;
 }

@@ -66,6 +66,7 @@ function readParts(
   reply: Reply,
   earlier: Message[],
   offer: Map<string, Offered>,
+  mask: Conversations['mask'],
 ): { parts: (Said | CallPart)[]; calls: ChosenCall[] } {
   const count = reply.parts.filter(({ type }) => type === 'call').length;
   if (count > limits.models.callsInTurn) {
@@ -77,7 +78,7 @@ function readParts(
   const parts = reply.parts.flatMap((part): (Said | CallPart)[] => {
     // Anthropic refuses a block of text that is blank.
     if (part.type !== 'call') return part.type === 'text' && part.text.trim() === '' ? [] : [part];
-    const call = readCall(part, uniqueId(part.id, used), offer);
+    const call = readCall(part, uniqueId(part.id, used, mask), offer);
     calls.push(call);
     return [{ type: 'call', id: call.id, name: spelled(part.name), args: call.args, signature: part.signature }];
   });
@@ -102,7 +103,7 @@ async function take(turn: Turn, callable: Callable, { store, mask }: Conversatio
   const question = { messages: [...earlier, ...added], tools, temperature: args.temperature ?? undefined, cache: true };
   const transcript = new Transcript(ctx.print, promptText(added));
   const reply = await ask(models, question, transcript, ctx);
-  const { parts, calls } = readParts(reply, earlier, offer);
+  const { parts, calls } = readParts(reply, earlier, offer, mask);
   const output = outputOf(reply, calls, schema);
   transcript.showCalls(reply.parts.filter((part) => part.type === 'call'));
 
@@ -123,7 +124,7 @@ export function turnTaker(callable: Callable): (turn: Turn, ctx: ToolContext) =>
     const key = sha256(JSON.stringify([idempotencyKey, feedback, turn.args]));
     const taken = unstored.get(key) ?? (await take(turn, callable, conversations, ctx));
     unstored.set(key, taken);
-    const stored = await writeSegment(conversations.store, taken.segment);
+    const stored = await writeSegment(conversations, taken.segment);
     unstored.delete(key);
     return { ...taken.output, stored };
   };

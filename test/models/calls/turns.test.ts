@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { apiKey, useModels } from '../../support/models.js';
 import { asker, providers, tool } from './asking.js';
 
@@ -232,6 +232,13 @@ describe('with any provider', () => {
     const shape = { type: 'object', required: ['order'], additionalProperties: false };
     expect(mapped).toEqual({ ...shape, properties: { order: {}, rush: { default: false } } });
     expect([listed.required, listed.properties.order]).toEqual([['order'], { type: 'string' }]);
+  });
+
+  test('no id holds a short secret, which would be masked', async () => {
+    vi.stubEnv('STAND_IN_KEY', '7');
+    models.script({ calls: [find({ id: 'a' }, 'call_7')] }, 'Done');
+    const { turn } = await agent();
+    expect((await turn(await turn())).output).toEqual({ answer: 'Done', stored: expect.stringMatching(/^\w{64}$/) });
   });
 
   test('no secret is stored', async () => {
