@@ -30,7 +30,7 @@ const mediaTypes = kinds.map(({ mediaType }) => mediaType);
 const inline = z.strictObject({
   data: z
     .string()
-    .refine((data) => /^[A-Za-z\d+/\s]+={0,2}\s*$/.test(data), 'it must be base64, with no "data:" before it'),
+    .refine((data) => /^[A-Za-z\d+/\s]+(={1,2}\s*)?$/.test(data), 'it must be base64, with no "data:" before it'),
   media_type: z.string().refine((type) => mediaTypes.includes(type), `it must be ${listOf(mediaTypes, 'or')}`),
 });
 
