@@ -18,7 +18,7 @@ function partOf(part: Said | CallPart): SentPart {
   return { type: 'tool-call', toolCallId: part.id, toolName: part.name, input: part.args, providerOptions: { google } };
 }
 
-function sentAs(message: Message, { provider }: ModelConfig): Sent {
+function sentAs(message: Message): Sent {
   switch (message.role) {
     case 'system':
       return { role: 'system', content: message.text };
@@ -29,9 +29,7 @@ function sentAs(message: Message, { provider }: ModelConfig): Sent {
     case 'assistant':
       return { role: 'assistant', content: message.parts.map(partOf) };
     case 'result': {
-      const { id, name, text, failed } = message;
-      // Chat Completions has no field that marks a failure.
-      const value = failed && provider !== 'anthropic' ? `Error: ${text}` : text;
+      const { id, name, text: value, failed } = message;
       const output = { type: failed ? ('error-text' as const) : ('text' as const), value };
       return { role: 'tool', content: [{ type: 'tool-result', toolCallId: id, toolName: name, output }] };
     }
@@ -55,7 +53,7 @@ function promptOf(config: ModelConfig, question: Question): Sent[] {
   // Anthropic refuses a mark that lasts longer than one before it.
   const mark = { anthropic: { cacheControl: isJsonObject(configured) ? configured : { type: 'ephemeral' } } };
   return question.messages.map((message, at) => ({
-    ...sentAs(message, config),
+    ...sentAs(message),
     ...(ends.includes(at) && { providerOptions: mark }),
   }));
 }

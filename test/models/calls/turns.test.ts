@@ -37,8 +37,7 @@ describe.each(providers.flatMap((provider) => [true, false].map((stream) => [pro
       ];
       const second = await (await agent({ segments })).turn(first, { results, prompt: 'News' });
       expect(second.output).toEqual({ answer: 'Done', stored: expect.any(String) });
-      const gone = provider === 'anthropic' ? 'Gone' : 'Error: Gone';
-      expect(models.requests[1].text).toBe(`Be brief\n\nHelp\n\nLooking.\n\nFound\n\n${gone}\n\nNews`);
+      expect(models.requests[1].text).toBe('Be brief\n\nHelp\n\nLooking.\n\nFound\n\nGone\n\nNews');
       expect(JSON.stringify(sent()).includes('"is_error":true')).toBe(provider === 'anthropic');
       expect(second.logged.prompt).toBe(
         '[result of shop__find]\nFound\n\n[error of shop__find]\nGone\n\n[user]\nNews\n',
