@@ -196,7 +196,7 @@ export const limits = {
     reasonCharacters: 1000,
     /** What a prompt shows of each kind of data before it cuts. */
     judgedCharacters: 48 * KiB,
-    toolCharacters: 32 * KiB,
+    argumentCharacters: KiB,
     planCharacters: 24 * KiB,
     resultCharacters: 16 * KiB,
     detailCharacters: 8 * KiB,
@@ -216,6 +216,27 @@ export const limits = {
     /** What a worker keeps of conversations, and of the turns that wait for the store. */
     cachedCharacters: 64 * MiB,
     unstoredCharacters: 64 * MiB,
+    /** What the planner is told of tools. */
+    tools: {
+      listedCharacters: 32 * KiB,
+      /** Of that, the most that schemas take before the other tools are named. */
+      matchedCharacters: 20 * KiB,
+      oneCharacters: 12 * KiB,
+      summaryCharacters: 70,
+      familyCharacters: KiB,
+      /** How often it may ask about tools in one planning, and what it then gets. */
+      lookups: 3,
+      queriesInLookup: 20,
+      queryCharacters: 200,
+      foundByQuery: 5,
+      askedCharacters: 16 * KiB,
+    },
+  },
+  toolSearch: {
+    /** How much of a query, and of a description, is split into words. */
+    textCharacters: 4 * KiB,
+    /** A word of this length also finds the words that begin with it. */
+    leastPrefixCharacters: 4,
   },
   judgmentMs: 2 * 60_000,
   eventsInPage: 2000,

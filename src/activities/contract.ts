@@ -35,8 +35,8 @@ export interface Activities {
   checkSignatures: (execution: string, signals: SignedSignal[]) => Promise<(Signer | string)[]>;
   /** Gives the saved state of an ended execution, or why it cannot be resumed. */
   loadRun: (execution: string) => Promise<object | string>;
-  checkRevision: (answer: Json, baseline: Baseline) => Promise<Revised | Refusal>;
-  askPlanner: (context: FeedbackContext, timeoutMs: number) => Promise<PlannerReply>;
+  checkRevision: (answer: Json, baseline: Baseline, author?: 'planner') => Promise<Revised | Refusal>;
+  askPlanner: (context: FeedbackContext, timeoutMs: number, tokensLeft?: number) => Promise<PlannerReply>;
   listTools: () => Promise<JsonObject[]>;
   askJudge: (question: JudgeQuestion) => Promise<JudgeReply>;
   /** Says whether this execution is the one to resume that one. */

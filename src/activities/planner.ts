@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { thrownError } from '../calls/call-error.js';
 import { callPlanner } from '../calls/planner.js';
-import { plannerTools } from '../calls/write-plan.js';
+import { plannerTools } from '../calls/planner-tools.js';
 import { limits } from '../limits.js';
 import { roleId } from '../protocol/logs.js';
 import type { FeedbackContext, JsonObject, PlannerReply } from '../protocol.js';
@@ -35,6 +35,7 @@ export async function askPlanner(
   resources: Resources,
   context: FeedbackContext,
   timeoutMs: number,
+  tokensLeft?: number,
 ): Promise<PlannerReply> {
   const { planner } = resources.catalog.config;
   if (!planner) {
@@ -42,12 +43,11 @@ export async function askPlanner(
     return { error: { type: 'unknown_tool', message } };
   }
   try {
-    return await callPlanner(
-      resources.catalog,
-      planner,
-      { ...context, tools: plannerTools(resources.catalog) },
-      questionOptions(resources.store, timeoutMs, await authorOf(context)),
-    );
+    const options = questionOptions(resources.store, timeoutMs, await authorOf(context));
+    return await callPlanner(resources.catalog, planner, context, {
+      ...options,
+      tokensLeft: tokensLeft ?? planner.maxTokens,
+    });
   } catch (thrown) {
     const { type, message } = thrownError(thrown);
     return { error: { type, message } };

@@ -1,3 +1,4 @@
+import { checkPlannerAnswer } from '../calls/planner-tools.js';
 import { excludesStarter } from '../catalog/quorums.js';
 import { thrownMessage } from '../catalog/thrown-message.js';
 import type { Revised } from '../plan/compiled.js';
@@ -10,13 +11,18 @@ import { environmentOf, forLog, withPlan } from './checked-plan.js';
 import type { CheckResources } from './resources.js';
 
 /** Never throws: Temporal would try the same answer again without end. */
-export function checkRevision(resources: CheckResources, answer: Json, baseline: Baseline): Revised | Refusal {
+export function checkRevision(
+  resources: CheckResources,
+  answer: Json,
+  baseline: Baseline,
+  author?: 'planner',
+): Revised | Refusal {
   const check = (value: unknown, spelling: Spelling | undefined): Revised | Refusal => {
-    const { diagnostics, checked, inputs } = checkAnswer(
-      value,
-      { ...baseline, spelling },
-      resources.catalog.checkContext,
-    );
+    const spelled = { ...baseline, spelling };
+    const { diagnostics, checked, inputs } =
+      author === 'planner'
+        ? checkPlannerAnswer(resources.catalog, value, spelled)
+        : checkAnswer(value, spelled, resources.catalog.checkContext);
     if (!checked) return { diagnostics: baseline.bound ? diagnostics.map(forPlanner) : diagnostics };
     return {
       plan: checked,

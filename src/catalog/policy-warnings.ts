@@ -1,24 +1,31 @@
-/** Finds the entries of the policy that match no tool, or that nobody could approve. A misspelt `deny` denies nothing, and nothing else would show it. */
+/** Finds the entries of the policy and of `planner.tools` that match no tool, or that nobody could approve. A misspelt `deny` denies nothing, and nothing else would show it. */
 import { didYouMean } from '../expression/nearest.js';
 import { makeDiagnostic, readDocumentFile } from '../plan/index.js';
 import { type Diagnostic, matches } from '../protocol.js';
 import { shortfallOf } from './quorums.js';
 import type { Catalog } from './index.js';
 
-const verbs = { allow: 'allows', deny: 'denies', approve: 'gates', trust: 'trusts', throttle: 'slows' } as const;
+const verbs = {
+  allow: 'allows',
+  deny: 'denies',
+  approve: 'gates',
+  trust: 'trusts',
+  throttle: 'slows',
+  tools: 'offers',
+} as const;
 
 /** Each is placed in the config's file, if there is one. */
 export async function policyWarnings(catalog: Catalog): Promise<Diagnostic[]> {
-  const { policy, file } = catalog.config;
+  const { policy, planner, file } = catalog.config;
   const names = [...catalog.tools.keys(), ...catalog.actions.keys()];
   // An undo has a gate of its own, but is allowed or denied with the tool that it reverses.
   const gated = [...names, ...catalog.undoTools.keys()];
-  const check = (field: keyof typeof verbs, globs: string[], known: string[]): Diagnostic[] =>
+  const check = (field: keyof typeof verbs, globs: string[], known: string[], section = 'policy'): Diagnostic[] =>
     globs.flatMap((glob, index) => {
       if (known.some((name) => matches(glob, name)) || mayMatchUnlisted(glob, catalog)) return [];
-      const message = `No tool matches "${glob}" in policy.${field}, so it ${verbs[field]} nothing.`;
+      const message = `No tool matches "${glob}" in ${section}.${field}, so it ${verbs[field]} nothing.`;
       const hint = didYouMean(glob, candidatesFor(glob, names)) ?? '`dplan tools` lists them all.';
-      return { ...makeDiagnostic('unknown_tool', ['policy', field, index], message, hint), severity: 'warning' };
+      return { ...makeDiagnostic('unknown_tool', [section, field, index], message, hint), severity: 'warning' };
     });
   const globsOf = (field: 'approve' | 'trust' | 'throttle'): string[] => policy[field].map(({ tool }) => tool);
   const warnings = [
@@ -27,6 +34,7 @@ export async function policyWarnings(catalog: Catalog): Promise<Diagnostic[]> {
     ...check('approve', globsOf('approve'), gated),
     ...check('trust', globsOf('trust'), gated),
     ...check('throttle', globsOf('throttle'), gated),
+    ...check('tools', planner?.tools ?? [], [...catalog.tools.keys()], 'planner'),
     ...policy.approve.flatMap(({ quorum }, index): Diagnostic[] => {
       const shortfall = quorum && shortfallOf(catalog.config, quorum);
       if (!shortfall) return [];

@@ -15,14 +15,21 @@ export function noPlanner({ models }: Config): ArgumentError {
   return new ArgumentError(`A goal needs a planner. To dplan.config.yaml, add ${model}, or planner: { tool: NAME }.`);
 }
 
+function headOf(goal: string, inputs: string[]): JsonObject {
+  return { id: 'goal', goal, inputs: Object.fromEntries(inputs.map((name) => [name, null])) };
+}
+
 /** One gated step, for which the planner writes a sub-plan that can read the run's inputs. */
 export function planForGoal(goal: string, inputs: string[]): JsonObject {
   const args = Object.fromEntries(inputs.map((name) => [name, `\${{ inputs[${JSON.stringify(name)}] }}`]));
   return {
-    id: 'goal',
-    goal,
-    inputs: Object.fromEntries(inputs.map((name) => [name, null])),
+    ...headOf(goal, inputs),
     steps: [{ id: 'plan', plan: { goal: escapeText(goal) }, args, approval: 'Run the plan that the planner wrote?' }],
     output: '${{ steps.plan.output }}',
   };
+}
+
+/** The planner writes a few steps at a time, and each round is approved before it runs. */
+export function rollingPlanForGoal(goal: string, inputs: string[]): JsonObject {
+  return { ...headOf(goal, inputs), rolling: { approval: true } };
 }

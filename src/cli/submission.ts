@@ -5,7 +5,7 @@ import { declarationsIn } from '../plan/inputs/declarations.js';
 import { nameHint, quote } from '../plan/wording.js';
 import { type Diagnostic, isError, isJsonObject, type JsonObject, type Spelling } from '../protocol.js';
 import { ArgumentError, DocumentError } from './failure.js';
-import { noPlanner, planForGoal, refuseEmptyGoal } from './goal.js';
+import { noPlanner, planForGoal, refuseEmptyGoal, rollingPlanForGoal } from './goal.js';
 import { type InputOptions, inputsFor, typedInputs } from './inputs.js';
 import type { ProseOption } from './options.js';
 import { readPlanArgument } from './plan-argument.js';
@@ -47,13 +47,13 @@ export async function readSubmission(file: string, options: PlanOptions): Promis
   return { plan, inputs, spelling, printed: diagnostics, refusal };
 }
 
-export async function goalSubmission(goal: string, options: PlanOptions): Promise<Submission> {
+export async function goalSubmission(goal: string, options: PlanOptions & { rolling?: boolean }): Promise<Submission> {
   refuseEmptyGoal(goal);
   const config = await loadConfig();
   // A cluster's worker may have a planner that this config does not name.
   if (config.planner === null && config.temporal.address === null) throw noPlanner(config);
   const { inputs, spelling } = await inputsFor(new Map(), options);
-  const plan = withOverrides(planForGoal(goal, Object.keys(inputs)), options);
+  const plan = withOverrides((options.rolling ? rollingPlanForGoal : planForGoal)(goal, Object.keys(inputs)), options);
   return { plan, inputs, spelling, refusal: (diagnostics) => new DocumentError('invalid_plan', diagnostics) };
 }
 

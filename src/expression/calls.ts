@@ -12,7 +12,7 @@ export interface Arguments {
 }
 
 /** These do not evaluate all that they are given, so each has its own kind of node. */
-const forms = ['any', 'all', 'coalesce', 'isinstance'];
+export const forms = ['any', 'all', 'coalesce', 'isinstance'];
 
 export function functionCall(name: string, given: Arguments): Node {
   const { positional, keywords } = given;

@@ -1,6 +1,7 @@
 /** The tools for writing a plan. None needs Temporal. */
 import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { expressionGuide } from '../expression/guide.js';
 import { tools } from '../operations/authoring.js';
 import { inputs } from '../operations/fields.js';
 import { planJsonSchema } from '../plan/index.js';
@@ -27,11 +28,12 @@ export function addAuthoringTools(server: McpServer): void {
   server.registerTool(
     'get_plan_schema',
     {
-      description: 'Gives the JSON Schema of a plan, with every field explained. Read it before your first plan.',
+      description:
+        'Gives the JSON Schema of a plan, with every field explained, and a guide to expressions. Read them before your first plan.',
       inputSchema: z.strictObject({}),
       annotations,
     },
-    () => reply({ schema: planJsonSchema() }),
+    () => reply({ schema: planJsonSchema(), expressions: expressionGuide }),
   );
 
   server.registerTool(

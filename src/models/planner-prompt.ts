@@ -1,70 +1,41 @@
 /** What the planner's model is asked. */
+import { expressionGuide } from '../expression/guide.js';
 import { limits } from '../limits.js';
+import { referenceText } from '../plan/check/references.js';
 import { cutToFit } from '../protocol/safe-text.js';
-import { type FeedbackContext, isJsonObject, type Json, type JsonObject } from '../protocol.js';
-import { asData, asDataLines, fillPrompt, paragraphs, type Prompt } from './prompt.js';
+import type { FeedbackContext, Json } from '../protocol.js';
+import { plannerHistory } from './planner-history.js';
+import { asDataLines, fillPrompt, paragraphs, type Prompt } from './prompt.js';
 import { stepFormat } from './step-format.js';
+import { describeTools, type Listing, listTools, type OfferedTool } from './tool-listing.js';
 
-/** What a plan may use besides tools. */
+/** What a plan may use, and what the operator wants of it. */
 export interface Available {
   actions: string[];
+  tools: OfferedTool[];
   models: string[];
   plans: string[];
   secrets: { name: string; tools: string[] }[];
+  instructions?: string;
 }
 
-/** The planner's last reply, and why it could not be used if the checks never saw it. */
-export interface LastReply {
-  text: string;
-  fault?: string;
+/** What the planner has said so far in one planning. */
+export interface Conversation {
+  /** Its last answer, and why that could not be used if the checks never saw it. */
+  last?: { text: string; fault?: string };
+  /** The names and words of the tools that it has asked about, the latest first. */
+  queries: string[];
+  lookupsLeft: number;
 }
 
-const { toolCharacters, resultCharacters, planCharacters, detailCharacters } = limits.models;
-
-function withoutDialect(schema: Json | undefined): Json | undefined {
-  return isJsonObject(schema)
-    ? Object.fromEntries(Object.entries(schema).filter(([key]) => key !== '$schema'))
-    : schema;
-}
-
-/** Every tool is listed. Where they are many, each is told in less detail. */
-function listTools(tools: JsonObject[]): string {
-  const forms: ((tool: JsonObject) => unknown)[] = [
-    (tool) => ({ ...tool, input: withoutDialect(tool.input), output: withoutDialect(tool.output) ?? undefined }),
-    ({ name, description, effect, input }) => ({ name, description, effect, input: withoutDialect(input) }),
-    ({ name, description, effect, input }) => ({
-      name,
-      description: typeof description === 'string' ? cutToFit(description, limits.summaryCharacters) : undefined,
-      effect,
-      arguments: isJsonObject(input) && isJsonObject(input.properties) ? Object.keys(input.properties) : undefined,
-    }),
-    ({ name }) => name,
-  ];
-  const listings = forms.map((form) => tools.map((tool) => JSON.stringify(form(tool))).join('\n'));
-  return (listings.find(({ length }) => length <= toolCharacters) ?? listings.at(-1)) || 'None.';
-}
-
-function history(context: FeedbackContext): string {
-  const completed = context.completed_steps.slice(-limits.models.stepsInPrompt);
-  const older = context.completed_steps.length - completed.length;
-  return fillPrompt('planner-history', {
-    plan: cutToFit(JSON.stringify(context.plan), planCharacters),
-    completed: paragraphs(
-      older > 0 && `${older} earlier steps are left out.`,
-      asDataLines(completed, resultCharacters),
-    ),
-    failed: asDataLines(context.failed_steps.slice(0, limits.models.stepsInPrompt), detailCharacters),
-    rejected: asData(context.rejected_steps, detailCharacters),
-    feedback: asData(context.feedback, detailCharacters),
-  });
-}
+const { resultCharacters, planCharacters, detailCharacters } = limits.models;
 
 function task({ reason, window }: FeedbackContext): string {
   if (window !== null) return fillPrompt('planner-rolling', { window: String(window) });
   return fillPrompt(reason === 'initial' ? 'planner-initial' : 'planner-revise');
 }
 
-function repair({ diagnostics }: FeedbackContext, last: LastReply | undefined): string | null {
+function repair({ diagnostics }: FeedbackContext, { last }: Conversation): string | null {
   const found = diagnostics.map(({ severity, path, message, hint }) =>
     [`- ${severity}${path && ` at ${path}`}:`, message, hint].filter(Boolean).join(' '),
   );
@@ -76,25 +47,68 @@ function repair({ diagnostics }: FeedbackContext, last: LastReply | undefined): 
   });
 }
 
-export function plannerPrompt(context: FeedbackContext, available: Available, last: LastReply | undefined): Prompt {
-  const inputs = Object.entries(context.context).map(([name, value]) => ({ name, value }));
+/** The keys of a goal with criteria are no words to search for. */
+function textsIn(value: Json): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+function listingFor(context: FeedbackContext, tools: OfferedTool[]): Promise<Listing> {
+  const { goal, feedback, plan, written_plans: written = {} } = context;
+  const steps = [...context.completed_steps, ...context.failed_steps, ...context.rejected_steps];
+  const used = steps.map(({ tool }) => tool ?? null);
+  return listTools(tools, textsIn([goal, feedback]).join(' '), textsIn([plan, written, used]).join(' '));
+}
+
+async function moreTools(
+  tools: OfferedTool[],
+  listing: Listing,
+  conversation: Conversation,
+  diagnostics: Json,
+): Promise<string> {
+  const { last, queries, lookupsLeft } = conversation;
+  const described = await describeTools(tools, listing, queries, textsIn([last?.text ?? null, diagnostics]).join(' '));
+  const mayAsk = lookupsLeft > 0 && listing.undescribed.size > 0;
+  const offer = mayAsk && fillPrompt('planner-describe', { left: String(lookupsLeft) });
+  const body = paragraphs(described, offer);
+  return body && paragraphs('# More tools', body, !mayAsk && 'No more tools can be described.');
+}
+
+/** The system part stays the same through a planning, so that a provider can cache it. */
+export async function plannerPrompt(
+  context: FeedbackContext,
+  available: Available,
+  conversation: Conversation,
+): Promise<Prompt> {
+  const { tools, instructions } = available;
+  const listing = await listingFor(context, tools);
+  const inputs = Object.entries(context.context).map(([name, value]) => ({
+    read: `\${{ ${referenceText(['inputs', name])} }}`,
+    value,
+  }));
   return {
-    system: fillPrompt('planner', {
-      format: stepFormat(),
-      tools: listTools(context.tools),
-      actions: available.actions.join(', '),
-      models: JSON.stringify(available.models),
-      plans: JSON.stringify(available.plans),
-      secrets: JSON.stringify(available.secrets),
-    }),
+    system: paragraphs(
+      fillPrompt('planner', {
+        format: stepFormat(),
+        expressions: expressionGuide,
+        example: fillPrompt('planner-example'),
+        tools: listing.text,
+        actions: available.actions.join(', '),
+        models: JSON.stringify(available.models),
+        plans: JSON.stringify(available.plans),
+        secrets: JSON.stringify(available.secrets),
+      }),
+      instructions && fillPrompt('planner-instructions', { instructions }),
+    ),
     prompt: paragraphs(
       fillPrompt('planner-goal', {
         goal: context.goal === null ? 'Do what the current plan set out to do.' : JSON.stringify(context.goal),
         inputs: asDataLines(inputs, resultCharacters),
       }),
-      context.plan && history(context),
+      context.plan && plannerHistory(context, context.plan),
+      await moreTools(tools, listing, conversation, context.diagnostics),
       task(context),
-      repair(context, last),
+      repair(context, conversation),
     ),
   };
 }

@@ -4,6 +4,7 @@ import type { Catalog } from '../catalog/index.js';
 import { type ForeseenGate, gatesOfTool } from '../plan/explain/gates.js';
 import { type CheckContext, checkPlan, type Document, unknownPlan } from '../plan/index.js';
 import { type Diagnostic, type Effect, isError, isJsonObject, type JsonObject } from '../protocol.js';
+import { toolSearch } from '../tool-search.js';
 import { type Actor, roles } from './actor.js';
 import { checkAsAgent } from './agent-bounds.js';
 import { inputs, spelling } from './fields.js';
@@ -71,22 +72,25 @@ export const tools = catalogOperation({
   does: 'list tools',
   roles,
   input: z.strictObject({
-    search: z.string().optional().describe('Only tools with this text in their name or description.'),
+    search: z
+      .string()
+      .optional()
+      .describe('A name, or words to look for in names and descriptions. The best match comes first.'),
   }),
-  body: ({ search = '' }, { actor, catalog }): ToolEntry[] =>
-    [...catalog.tools.values()]
-      .filter(({ name }) => actor.role !== 'agent' || !catalog.denies(name))
-      .filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(search.toLowerCase()))
-      .map(({ name, description, effect, literal, inputSchema, outputSchema }) => ({
-        name,
-        description,
-        effect,
-        denied: catalog.denies(name),
-        gates: gatesOfTool(catalog.facts(name).gate),
-        literal,
-        input: inputSchema,
-        output: outputSchema ?? null,
-      })),
+  async body({ search }, { actor, catalog }): Promise<ToolEntry[]> {
+    const visible = [...catalog.tools.values()].filter(({ name }) => actor.role !== 'agent' || !catalog.denies(name));
+    const found = search?.trim() ? (await toolSearch(visible)).find(search) : visible;
+    return found.map(({ name, description, effect, literal, inputSchema, outputSchema }) => ({
+      name,
+      description,
+      effect,
+      denied: catalog.denies(name),
+      gates: gatesOfTool(catalog.facts(name).gate),
+      literal,
+      input: inputSchema,
+      output: outputSchema ?? null,
+    }));
+  },
 });
 
 /** What a step can name besides a tool. */

@@ -53,7 +53,13 @@ function settingsOf({ budget = {}, judge, rolling, ...plan }: Plan): Settings {
       replans: budget.replans ?? 3,
     }),
     externalPlanner: plan.planner === 'external',
-    rolling: rolling ? { window: rolling.window ?? 3, maxRounds: rolling.max_rounds ?? 20 } : null,
+    rolling: rolling
+      ? {
+          window: rolling.window ?? 3,
+          maxRounds: rolling.max_rounds ?? 20,
+          ...(rolling.approval && { approval: true }),
+        }
+      : null,
   };
 }
 

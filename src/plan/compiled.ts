@@ -101,7 +101,7 @@ export interface Settings {
   budget: { tokens?: number; costUsd?: number; durationMs?: number; replans: number };
   externalPlanner: boolean;
   guard?: true;
-  rolling: { window: number; maxRounds: number } | null;
+  rolling: { window: number; maxRounds: number; approval?: true } | null;
 }
 
 export interface CheckedPlan {

@@ -124,6 +124,7 @@ export const planSchema = field.subPlanFields
       .strictObject({
         window: field.count.optional().describe('Most steps added in a round. Default: 3.'),
         max_rounds: field.count.optional().describe('Most rounds. Default: 20.'),
+        approval: z.boolean().optional().describe('Ask before running any steps that the planner adds.'),
       })
       .optional()
       .describe('When steps run out, the planner adds more or says that the goal is met.'),

@@ -16,6 +16,8 @@ export type FeedbackContext = {
   goal: Json;
   /** Null when the planner is to write a sub-plan. */
   plan: JsonObject | null;
+  /** By step: the sub-plans that the planner wrote for goals, and that have not completed. Absent if there are none. */
+  written_plans?: Record<string, JsonObject>;
   feedback: string | null;
   /** The most steps that a rolling round may add. */
   window: number | null;

@@ -8,7 +8,7 @@ interface Planning<Passed> {
   timeoutMs: number;
   maxTokens: number;
   /** `diagnostics` are the faults of the last answer. */
-  ask: (diagnostics: Diagnostic[], timeoutMs: number) => Promise<PlannerReply>;
+  ask: (diagnostics: Diagnostic[], timeoutMs: number, tokensLeft: number) => Promise<PlannerReply>;
   check: (answer: Json) => Promise<Passed | { diagnostics: Diagnostic[] }>;
 }
 
@@ -27,7 +27,7 @@ export async function planWithRepairs<Passed extends { plan: unknown }>(
     repairs <= limits.plannerRepairs && Date.now() < deadline && usage.tokens < planning.maxTokens;
     repairs++
   ) {
-    const reply = await planning.ask(diagnostics, deadline - Date.now());
+    const reply = await planning.ask(diagnostics, deadline - Date.now(), planning.maxTokens - usage.tokens);
     usage.tokens += reply.usage?.tokens ?? 0;
     usage.costUsd += reply.usage?.costUsd ?? 0;
     if ('error' in reply) {

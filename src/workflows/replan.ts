@@ -7,14 +7,14 @@ import { activities, persistently, timeoutMarginMs } from './activities.js';
 
 export type ReplanInput = Pick<PlanCommand, 'context' | 'basis'> & { planner: NonNullable<PlanCommand['planner']> };
 
-async function ask(context: FeedbackContext, timeoutMs: number): Promise<PlannerReply> {
+async function ask(context: FeedbackContext, timeoutMs: number, tokensLeft: number): Promise<PlannerReply> {
   try {
     return await activities({
       summary: context.diagnostics.length > 0 ? 'Ask the planner for a repair' : 'Ask the planner',
       startToCloseTimeout: timeoutMs + timeoutMarginMs,
       heartbeatTimeout: '10s',
       retry: { maximumAttempts: 1 },
-    }).askPlanner(context, timeoutMs);
+    }).askPlanner(context, timeoutMs, tokensLeft);
   } catch (error) {
     if (isCancellation(error)) throw error;
     return {
@@ -27,8 +27,8 @@ async function ask(context: FeedbackContext, timeoutMs: number): Promise<Planner
 export async function replan({ context, basis, planner }: ReplanInput): Promise<Planned> {
   const { usage, ...ending } = await planWithRepairs<Revised>({
     ...planner,
-    ask: (diagnostics, timeoutMs) => ask({ ...context, diagnostics }, timeoutMs),
-    check: (answer) => persistently("Check the planner's answer").checkRevision(answer, basis),
+    ask: (diagnostics, timeoutMs, tokensLeft) => ask({ ...context, diagnostics }, timeoutMs, tokensLeft),
+    check: (answer) => persistently("Check the planner's answer").checkRevision(answer, basis, 'planner'),
   });
   return 'passed' in ending ? { revised: ending.passed, usage } : { gaveUp: { ...ending, tools: [] }, usage };
 }

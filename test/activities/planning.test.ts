@@ -8,7 +8,7 @@ import { resourcesWith } from './resources.js';
 const inActivity = (...call) => new MockActivityEnvironment().run(...call);
 const context = { reason: 'failure', goal: 'Ship', tools: [] };
 const config = {
-  planner: { tool: 'plan' },
+  planner: { tool: 'plan', instructions: 'Be brief.' },
   policy: { approve: '*', allow: ['plan', 'echo', 'banned'], deny: 'banned' },
 };
 const planning = (run, input = { type: 'object' }) =>
@@ -21,7 +21,13 @@ const ask = async (run, timeoutMs = 10_000) => inActivity(askPlanner, await plan
 test('the planner tool is called ungated, and told of the tools that a plan may use', async () => {
   const echo = { name: 'echo', description: 'Echoes', effect: 'read' };
   expect(await ask((args) => args)).toEqual({
-    answer: { ...context, tools: [{ ...echo, input: { type: 'object' }, output: null }] },
+    answer: {
+      ...context,
+      instructions: 'Be brief.',
+      tools: [
+        { ...echo, input: { type: 'object' }, output: null, gates: [{ source: 'policy', when: null }], literal: [] },
+      ],
+    },
   });
   expect(listTools(await planning(vi.fn()))).toEqual([echo]);
 });
@@ -29,10 +35,12 @@ test('the planner tool is called ungated, and told of the tools that a plan may 
 test('a planner tool with a closed schema gets the fields that it declares', async () => {
   const resources = await planning((args) => args, {
     type: 'object',
-    properties: { goal: {} },
+    properties: { goal: {}, tools: { items: { properties: { name: {} }, additionalProperties: false } } },
     additionalProperties: false,
   });
-  expect(await inActivity(askPlanner, resources, context, 10_000)).toEqual({ answer: { goal: 'Ship' } });
+  expect(await inActivity(askPlanner, resources, context, 10_000)).toEqual({
+    answer: { goal: 'Ship', tools: [{ name: 'echo' }] },
+  });
 });
 
 test('a text answer is read like a file', async () => {
@@ -74,6 +82,7 @@ test.each([
   [{ planner: { tool: 'echo' }, policy: { deny: 'echo' } }, /planner.tool denied/],
   [{ planner: { model: 'default' } }, /planner.model unknown_model/],
   [{ planner: { tool: 'echo', timeout: 0 } }, /planner.timeout/],
+  [{ planner: { tool: 'echo', tools: ['git.[a-z]'] } }, /planner.tools[^]*only wildcard/],
   [{ judge: { model: 'default' } }, /judge.model unknown_model/],
   [{ judge: { min_confidence: 2 } }, /at most 1/],
   [ruled({ when: 'steps.a.output' }), /"steps" cannot be read/],

@@ -6,7 +6,8 @@ import { Project } from './project.js';
 
 const planner = `
 const echo = (id, args) => ({ id, args, tool: 'echo' });
-export default [{ name: 'planner', effect: 'read', input: { type: 'object' }, run({ goal, context, diagnostics, tools }) {
+export default [{ name: 'planner', effect: 'read', input: { type: 'object' }, run({ goal, context, diagnostics, tools, reason }) {
+  if (goal === 'Roll') return reason === 'initial' ? { steps: [echo('a', context)] } : { done: true, output: '\${{ steps.a.output.who }}' };
   if (goal === 'Fly') return { give_up: 'No tool flies.' };
   if (goal === 'Stumble' || diagnostics.length === 0) return { steps: [{ id: 'a', tool: 'made.up' }] };
   const seen = { goal: goal.length, offered: tools.some(({ name }) => name === 'planner') };
@@ -46,6 +47,7 @@ test.each([
   [['run', '--goal', 'Greet'], 'planner: { tool: NAME }'],
   [['run', '--goal', ' '], 'The goal is empty'],
   [['run', 'plan.yaml', '--goal', 'Greet'], 'not both'],
+  [['run', 'plan.yaml', '--rolling'], '--rolling goes with --goal'],
   [['run'], '--goal'],
 ])('with no planner, %j exits 2', async (args, advice) => {
   const bare = new Project();
@@ -53,7 +55,7 @@ test.each([
   expect(await bare.cli(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(advice) });
 });
 
-test('run --goal shows the written plan, and runs it with the inputs once approved', async () => {
+test('run --goal shows the written plan, and runs it with the inputs once approved, also in rounds', async () => {
   await project.startWorker();
   const blocked = await project.cli('run', '--goal', goal, '--input', 'who=${{ 1 }}', '--id', 'greeting');
   expect(blocked).toMatchObject({ code: 3, stdout: expect.stringMatching(/6\. f:\n +tool: echo\n/) });
@@ -61,4 +63,7 @@ test('run --goal shows the written plan, and runs it with the inputs once approv
   await project.cli('approve', 'greeting', 'plan');
   const { value } = await project.json<Report>('wait', 'greeting');
   expect(value).toMatchObject({ status: 'completed', output: 'Hello ${{ 1 }}' });
+
+  const rolled = await project.json<Report>('run', '--goal', 'Roll', '--rolling', '--input', 'who=Ann', '--yes');
+  expect(rolled.value).toMatchObject({ status: 'completed', output: 'Ann', decisions: [{ request_id: 'replan@1' }] });
 });

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expressionGuide } from '../../src/expression/guide.js';
 import { dplan, Project } from '../cli/project.js';
 import { connect, echo } from './agent.js';
 
@@ -19,7 +20,10 @@ test('a plan can be written and checked with no server', async () => {
   expect((await agent.client.listTools()).tools).toHaveLength(12);
   const { tools } = await agent.data('list_tools', { search: 'filesystem.write_file' });
   expect(tools).toMatchObject([{ name: 'filesystem.write_file', effect: 'write', gates: [{ source: 'default' }] }]);
-  expect((await agent.data('get_plan_schema')).schema.properties).toHaveProperty('steps');
+  expect(await agent.data('get_plan_schema')).toMatchObject({
+    schema: { properties: { steps: {} } },
+    expressions: expressionGuide,
+  });
   const example = /\{"on_failure".*?"output".*?"\}/s.exec(agent.client.getInstructions())[0];
   expect(await agent.data('validate_plan', { plan: example })).toEqual({ valid: true, diagnostics: [] });
   expect(await agent.data('validate_plan', { plan: 'steps:\n  - id: a\n    tool: ecko\n' })).toMatchObject({

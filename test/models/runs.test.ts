@@ -120,7 +120,7 @@ describe('the planner', () => {
   test('replans from the results and the error', async () => {
     models.script(`Here:\n\`\`\`json\n${answer(read('other'))}\n\`\`\``);
     expect(await run(failing)).toMatchObject({ status: 'completed', revision: 2 });
-    expect(texts()[0]).toMatch(/<data>.*"result":"Found"[^]*<data>.*bad broke/);
+    expect(texts()[0]).toMatch(/Result: <data>"Found"[^]*Error: <data>.*bad broke/);
   });
 
   test('rolls until it is done', async () => {

@@ -23,6 +23,7 @@ import { safe } from '../terminal/text.js';
 
 interface RunOptions extends PlanOptions {
   goal?: string;
+  rolling?: boolean;
   id?: string;
   label?: LabelPairs;
   detach?: boolean;
@@ -41,6 +42,7 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
       'prose',
     ]),
   )
+  .option('--rolling', 'with --goal: plan a few steps at a time, and ask before each round')
   .option('--input <name=value>', 'an input, read by its declared type or like its default (repeatable)', collect)
   .addOption(inputsOption())
   .option('--id <id>', "the run's id; attaches to that run if it has the same plan, inputs and labels")
@@ -59,6 +61,8 @@ async function submissionOf(file: string | undefined, { goal, ...options }: RunO
   const { goalSubmission, readSubmission } = await import('../submission.js');
   if (file !== undefined && goal !== undefined)
     throw new ArgumentError('Give a plan or --goal, not both. A goal of several words needs quotes.');
+  if (options.rolling && goal === undefined)
+    throw new ArgumentError('--rolling goes with --goal. In a plan, write "rolling: {}".');
   if (file !== undefined) return readSubmission(file, options);
   if (goal !== undefined) return goalSubmission(goal, options);
   throw new ArgumentError('Name a plan, or give --goal TEXT.\nSee `dplan run --help`.');

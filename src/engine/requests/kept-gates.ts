@@ -137,5 +137,6 @@ export function keepsGate(run: Run, step: Step): boolean {
 }
 
 export function plansNeedApproval(run: Run): boolean {
+  if (run.state.plan.settings.rolling?.approval) return true;
   return has(run, Rule.plansNeedApproval) && own(run.state.gates, goalGate) !== undefined;
 }

@@ -30,7 +30,17 @@ export function contextFor(run: Run, { reason, feedback }: Replan): FeedbackCont
     context: run.root.scope.inputs,
   };
   describeSteps(run, run.root, context);
-  return context;
+  const written = has(run, Rule.writtenPlansAreTold) ? writtenPlans(run.root) : [];
+  return written.length > 0 ? { ...context, written_plans: Object.fromEntries(written) } : context;
+}
+
+/** A loop's instances are left out: a revision has one sub-plan for them all, so it could keep none of theirs. */
+function writtenPlans({ steps }: Group): [string, JsonObject][] {
+  return steps.flatMap(({ id, index, record, inner }): [string, JsonObject][] => {
+    if (index !== undefined || ['completed', 'superseded'].includes(statusOfStep(record))) return [];
+    const inside = inner ? writtenPlans(inner) : [];
+    return record.inside?.written ? [[id, record.inside.written], ...inside] : inside;
+  });
 }
 
 function describeSteps(run: Run, group: Group, context: FeedbackContext): void {

@@ -7,6 +7,8 @@ export const Rule = {
   gatesFollowCalls: 2,
   /** Once a person has had to approve what the planner wrote, they approve each later plan of it. */
   plansNeedApproval: 2,
+  /** A planner is shown the unfinished sub-plans that it wrote for goals. */
+  writtenPlansAreTold: 2,
   /** A planner that drops failed work and adds nothing has given up. */
   droppingIsGivingUp: 2,
   /** Steps inside one that must open again are restarted like any other, and every ledger is kept whole. */
