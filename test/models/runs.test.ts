@@ -15,7 +15,7 @@ const project = useProject({
       JSON.stringify({ ...filing, output: expr('steps.file.output') }),
     );
     const entries = { default: models.entry('anthropic'), fast: models.entry('openai', { model: 'small' }) };
-    return { models: entries, planner: { model: 'fast' }, plans: 'plans', policy: { deny: 't.write' } };
+    return { models: entries, planner: { model: 'fast', tools: 't.*' }, plans: 'plans', policy: { deny: 't.write' } };
   },
 });
 const retry = { delay: '1ms' };
@@ -117,10 +117,12 @@ describe('the planner', () => {
     expect(texts()[2]).toMatch(/Your last answer\s+\{"steps":\[\{"id":"x"[^]*No tool is named "made.up"/);
   });
 
-  test('replans from the results and the error', async () => {
-    models.script(`Here:\n\`\`\`json\n${answer(read('other'))}\n\`\`\``);
+  test('replans from the results and the error, with the tools that it is offered', async () => {
+    const withheld = answer({ id: 'x', tool: 'filesystem.read_file', args: { path: 'a' } });
+    models.script(withheld, `Here:\n\`\`\`json\n${answer(read('other'))}\n\`\`\``);
     expect(await run(failing)).toMatchObject({ status: 'completed', revision: 2 });
     expect(texts()[0]).toMatch(/Result: <data>"Found"[^]*Error: <data>.*bad broke/);
+    expect(texts()[1]).toContain('The planner may not use "filesystem.read_file"');
   });
 
   test('rolls until it is done', async () => {
