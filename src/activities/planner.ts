@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { thrownError } from '../calls/call-error.js';
-import { callPlanner } from '../calls/planner.js';
 import { plannerTools } from '../calls/planner-tools.js';
+import { callPlanner } from '../calls/planner.js';
 import { limits } from '../limits.js';
 import { roleId } from '../protocol/logs.js';
 import type { FeedbackContext, JsonObject, PlannerReply } from '../protocol.js';

@@ -4,8 +4,8 @@ import type { Catalog } from '../catalog/index.js';
 import type { CheckedPlan } from '../plan/compiled.js';
 import { planWithRepairs } from '../protocol/repairs.js';
 import { type Baseline, type Diagnostic, emptyContext } from '../protocol.js';
-import { callPlanner } from './planner.js';
 import { checkPlannerAnswer } from './planner-tools.js';
+import { callPlanner } from './planner.js';
 import type { QuestionOptions } from './question.js';
 
 /** A checked plan for a goal, or why the planner gave none. Null if there is no planner. */
