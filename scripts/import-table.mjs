@@ -33,7 +33,7 @@ const table = {
   timer: { parts: [], packages: never },
   'exact-lines': { parts: [], packages: never },
   'tool-search': { parts: [] },
-  expression: { parts: [], packages: never },
+  expression: { parts: [], types: ['plan'], packages: never },
   plan: { parts: ['expression'] },
   engine: { parts: ['expression'], types: ['plan'], packages: portable },
   workflows: { parts: ['engine'], types: ['plan', 'activities'], packages: sandboxed },

@@ -3,9 +3,9 @@
  * expressions when a call may need it, so a plan with no model pays nothing.
  */
 import type { Reference } from '../../expression/index.js';
+import { inAction, inList, inTemplates } from '../../expression/references.js';
 import { limits } from '../../limits/versioned.js';
 import { isJsonObject, own, type Taint } from '../../protocol.js';
-import { inAction, inList, inTemplates } from '../run/references.js';
 import type { Group, Run, Step } from '../run/run.js';
 import { sequenceAround, withAncestors } from '../run/tree.js';
 import { hasStepEnded } from '../steps/record.js';

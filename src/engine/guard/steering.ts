@@ -1,6 +1,6 @@
 /** Promise 6: a model that has read outside text cannot aim a write unasked. */
+import { inTemplates } from '../../expression/references.js';
 import { effectWith, own, type Steering, type Taint } from '../../protocol.js';
-import { inTemplates } from '../run/references.js';
 import type { Run, Step } from '../run/run.js';
 import { effectOf, toolOf } from '../steps/moves.js';
 import { chosenBy, readIn, type Tainted, taintOf, union, writtenBy } from './flow.js';

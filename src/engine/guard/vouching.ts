@@ -1,8 +1,8 @@
 /** The trusted part of a model's own prompt, which alone can vouch for a target. */
 import { expand, rewriteTemplate } from '../../expression/index.js';
+import { inTemplates } from '../../expression/references.js';
 import { isJsonObject, type Json } from '../../protocol.js';
 import { outputOf, stepNames, tryField } from '../run/names.js';
-import { inTemplates } from '../run/references.js';
 import type { Run, Step } from '../run/run.js';
 import { hasCompleted } from '../steps/record.js';
 import { inputOf, readIn, taintOf, thePlanner, writtenBy } from './flow.js';

@@ -1,5 +1,6 @@
 /** A `plan` step: its sub-plan stands inline, is named, or is written by the planner for a goal. */
 import { expand } from '../../expression/index.js';
+import { inTemplates } from '../../expression/references.js';
 import type { CheckedPlan, CompiledPlan, CompiledStep } from '../../plan/compiled.js';
 import { canonicalJson, falseTextIn, own } from '../../protocol.js';
 import { checkCriteria, unmetGoal } from '../ending/goal.js';
@@ -9,7 +10,6 @@ import { outline } from '../requests/outline.js';
 import { type Merge, mergePlan } from '../revisions/merge.js';
 import { askForSubPlan, resolveGoal } from '../revisions/sub-planning.js';
 import { planNames, tryField } from '../run/names.js';
-import { inTemplates } from '../run/references.js';
 import { type Group, invariant, type Run, type Step } from '../run/run.js';
 import type { RunState } from '../run/state.js';
 import { planGroup } from '../run/tree.js';

@@ -1,9 +1,9 @@
 /** A resume may change an input that no kept step has read. */
 import type { Reference } from '../../expression/index.js';
+import { inAction, inExpression, inList, inTemplates } from '../../expression/references.js';
 import type { CompiledStep } from '../../plan/compiled.js';
 import { commandLine } from '../../protocol/command-line.js';
 import { canonicalJson, type Diagnostic, errorAt, type JsonObject, own } from '../../protocol.js';
-import { inAction, inExpression, inList, inTemplates } from '../run/references.js';
 import type { Group, Run, Step } from '../run/run.js';
 import { hasInstances } from '../run/tree.js';
 import { isInDoubt, landedOf } from '../steps/ledger.js';

@@ -1,5 +1,6 @@
 /** Judges a step that has succeeded or spent its retries: by rules, then by a model, then by default. */
 import { expandText, isTrue, type Scope as Names } from '../../expression/index.js';
+import { inTemplates } from '../../expression/references.js';
 import { limits } from '../../limits/versioned.js';
 import { shorten } from '../../protocol/safe-text.js';
 import { isPermanent, type JudgeQuestion, type Judgment, type Rule, type StepError } from '../../protocol.js';
@@ -9,7 +10,6 @@ import { readIn, readInPlan, union } from '../guard/flow.js';
 import { wantReplan } from '../revisions/replan.js';
 import { idempotencyKey } from '../run/keys.js';
 import { planNames, stepNames, tryField } from '../run/names.js';
-import { inTemplates } from '../run/references.js';
 import { log, type Run, type Step } from '../run/run.js';
 import { escalate, failStep } from './failure.js';
 import { errorOf, resultOf, setError } from './ledger.js';

@@ -1,6 +1,7 @@
 /** What the expressions of a step read. */
-import { analyseExpression, analyseTemplate, hasExpression, type Reference } from '../../expression/index.js';
-import type { Action, CompiledStep } from '../../plan/compiled.js';
+import type { Action, CompiledStep, Goal } from '../plan/compiled.js';
+import { analyseExpression, analyseTemplate, type Reference } from './analysis.js';
+import { hasExpression } from './template.js';
 
 export function inTemplates(value: unknown): Reference[] {
   if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(inTemplates);
@@ -12,8 +13,14 @@ export function inExpression(text: string | undefined): Reference[] {
   return text === undefined ? [] : analyseExpression(text).references;
 }
 
+/** A criterion's `check` is no template, and reads the sub-plan that is yet to be written. */
+function inGoal({ description, constraints, success_criteria: criteria }: Goal): Reference[] {
+  return inTemplates([description, constraints, criteria.map((criterion) => criterion.description)]);
+}
+
 /** An inline plan has inputs of its own. Code, a schema and a name hold no expressions. */
 export function inAction(action: Action): Reference[] {
+  if ('goal' in action) return inGoal(action.goal);
   const { inline, source, schema, model, tool, name, plans, ...words }: Record<string, unknown> = action;
   return inTemplates(words);
 }
