@@ -19,6 +19,7 @@ const unrestricted = [
   'logs',
   'signing',
   'triggers',
+  'telemetry',
 ];
 
 const never = () => false;
@@ -39,8 +40,9 @@ const table = {
   workflows: { parts: ['engine'], types: ['plan', 'activities'], packages: sandboxed },
   activities: {
     parts: [...plan, 'catalog', 'calls', 'storage', 'logs', 'signing', 'triggers', 'local'],
-    types: outsideWorld,
+    types: [...outsideWorld, 'telemetry'],
   },
+  telemetry: { parts: ['calls', 'config'], types: ['engine'] },
   signing: { parts: ['plan', 'config'] },
   triggers: { parts: ['expression'], types: ['config'] },
   'tool-process': { parts: [...plan, ...outsideWorld, 'catalog', 'calls'] },

@@ -126,6 +126,21 @@ export const limits = {
     /** How far a cut moves to fall between lines or words. */
     cutSearchBytes: 4 * KiB,
   },
+  telemetry: {
+    /** A worker holds this many spans for its collector, and drops any more. */
+    queuedSpans: 16_384,
+    batchSpans: 1024,
+    /** How long a span waits for others to be sent with. */
+    flushMs: 200,
+    /** How long a batch is offered to the collector, retries included. */
+    exportMs: 5000,
+    /** How long a stopping worker waits for its last spans to be taken. */
+    closeMs: 2000,
+    findRunMs: 10_000,
+    rememberedExecutions: 10_000,
+    attributeCharacters: 1024,
+    warnEveryMs: 600_000,
+  },
   logs: {
     /** An attempt keeps this much of its start and of its end, and up to a segment more. */
     keptEndBytes: 5 * MiB,

@@ -10,6 +10,7 @@ import { type Config, type ConfigInput, toConfig } from './config/index.js';
 import { limits } from './limits.js';
 import { openStore } from './storage/index.js';
 import { externalStorage } from './storage/payloads.js';
+import type { Tracing } from './telemetry/index.js';
 import { startToolProcess } from './tool-process/index.js';
 import type { Tool } from './tools/tool.js';
 import { runIdInLogs, withAttemptLog } from './worker/attempt-log.js';
@@ -47,7 +48,13 @@ export async function createWorker(options: WorkerOptions = {}): Promise<PlanWor
   const log = createLogger(config.log);
   const catalog = await buildCatalog(config, options.tools, () => startToolProcess(config, log));
   let connection: NativeConnection | undefined;
-  const release = (): Promise<unknown> => Promise.all([connection?.close(), catalog.close()]);
+  let tracing: Tracing | undefined;
+  const disconnect = async (): Promise<void> => {
+    // The last spans may still have to look up their run.
+    await tracing?.close();
+    await connection?.close();
+  };
+  const release = (): Promise<unknown> => Promise.all([disconnect(), catalog.close()]);
   try {
     for (const { message, hint, path, file, line } of [
       ...(await policyWarnings(catalog)),
@@ -66,6 +73,10 @@ export async function createWorker(options: WorkerOptions = {}): Promise<PlanWor
     ]);
     if (!searchable) log.info('Runs get no search attributes: the namespace lacks the keywords PlanId and PlanStatus.');
     else if (!labelsSearchable) log.info('Labels are not indexed: the namespace lacks the keyword list PlanLabels.');
+    if (config.telemetry) {
+      const telemetry = await import('./telemetry/index.js');
+      tracing = new telemetry.Tracing(config, config.telemetry.otlp, log);
+    }
     const store = openStore(config);
     const stopped = new AbortController();
     setMaxListeners(0, stopped.signal);
@@ -77,7 +88,15 @@ export async function createWorker(options: WorkerOptions = {}): Promise<PlanWor
       dataConverter: { externalStorage: externalStorage(store, namespaceId) },
       workflowBundle: { codePath: bundlePath },
       activities: withAttemptLog(
-        createActivities({ catalog, store, namespaceId, searchable, labelsSearchable, stopped: stopped.signal }),
+        createActivities({
+          catalog,
+          store,
+          namespaceId,
+          searchable,
+          labelsSearchable,
+          tracing,
+          stopped: stopped.signal,
+        }),
         config.log,
       ),
       interceptors: { activity: [runIdInLogs, fairness.interceptor] },

@@ -21,7 +21,7 @@ import type { Resources } from './resources.js';
 type Attempt = Call & { effect?: Effect };
 
 function optionsFor(
-  { store, namespaceId }: Resources,
+  { store, namespaceId, tracing }: Resources,
   call: Call,
   signal: AbortSignal,
   waitUntil?: number,
@@ -36,6 +36,7 @@ function optionsFor(
     logFields,
     waitUntil,
     openLog: () => openLog(context, store, call),
+    watch: tracing?.stepWatcher(context, call),
     segments: call.tool === 'llm' ? segmentStore(store, { namespaceId, workflowId, holder }) : undefined,
   };
 }
@@ -135,7 +136,9 @@ export async function attemptBatch(resources: Resources, { calls, lanes, effect 
 }
 
 export async function reconcile(resources: Resources, call: Call): Promise<Reconciliation> {
-  const options = optionsFor(resources, call, Context.current().cancellationSignal);
+  const context = Context.current();
+  const watch = resources.tracing?.watcher(context, { role: 'reconcile', stepId: call.stepId });
+  const options = { ...optionsFor(resources, call, context.cancellationSignal), watch };
   const found = await reconcileTool(resources.catalog, { ...call, effect: 'write' }, options);
   if (found.kind === 'done') noteUndoEffect(resources, found.outcome);
   return found;

@@ -1,3 +1,4 @@
+import { Context } from '@temporalio/activity';
 import { attemptBatch, attemptCall, reconcile } from './call.js';
 import type { Activities } from './contract.js';
 import { checkDecision } from './decision.js';
@@ -31,7 +32,12 @@ export function createActivities(resources: Resources): Activities {
     askJudge: (question) => beating(() => withLogsStored(askJudge(resources, question))),
     claimResume: (execution) => beating(() => claimResume(resources, execution)),
     callWrite: (call, marking) => beating(() => withLogsStored(attemptWrite(resources, call, marking))),
-    settleWrite: (marking, wait) => beating(() => settleWrite(resources, marking, wait)),
+    async settleWrite(marking, wait) {
+      const onEnd = resources.tracing?.beginSettling(Context.current(), marking.stepId);
+      const result = await beating(() => settleWrite(resources, marking, wait));
+      onEnd?.(result);
+      return result;
+    },
     reconcile: (call) => beating(() => withLogsStored(reconcile(resources, call))),
     callBatch: (input) => beating(() => withLogsStored(attemptBatch(resources, input))),
     callTool: (input) => beating(() => withLogsStored(attemptCall(resources, input))),
@@ -40,7 +46,13 @@ export function createActivities(resources: Resources): Activities {
     tellLocks: (from, requests) => beating(() => tellLocks(from, requests)),
     outliveHolder: (holder) => beating(() => outliveHolder(resources, holder)),
     outliveThrottle: (tool, queue) => beating(() => Promise.resolve(outliveThrottle(resources, tool, queue))),
-    archiveState: (state) => Promise.resolve(state),
-    archive: (archive) => Promise.resolve(archive),
+    archiveState(state) {
+      resources.tracing?.noteState(Context.current(), state);
+      return Promise.resolve(state);
+    },
+    archive(archive) {
+      resources.tracing?.endRun(Context.current(), archive);
+      return Promise.resolve(archive);
+    },
   };
 }

@@ -7,7 +7,8 @@ import { questionOptions } from './question.js';
 import type { Resources } from './resources.js';
 
 /** Where no judgment can be had or trusted, a person is asked. */
-export async function askJudge({ catalog, store }: Resources, question: JudgeQuestion): Promise<JudgeReply> {
+export async function askJudge(resources: Resources, question: JudgeQuestion): Promise<JudgeReply> {
+  const { catalog } = resources;
   if (!catalog.judge) {
     const reasoning =
       'No rule matched, and the config has no model to judge with. Add "models.default" to it, or a rule to "judge.rules" that decides this case.';
@@ -15,7 +16,7 @@ export async function askJudge({ catalog, store }: Resources, question: JudgeQue
   }
   try {
     const author = { stepId: roleId('judge', question.step?.id), attempt: Math.max(1, question.step?.attempts ?? 1) };
-    const options = questionOptions(store, limits.judgmentMs, author);
+    const options = questionOptions(resources, limits.judgmentMs, author, { role: 'judge', stepId: question.step?.id });
     const reply = await callJudge(catalog, catalog.judge.model, question, options);
     return { ...reply, judgment: requireConfidence(catalog.config.judge.minConfidence, reply.judgment) };
   } catch (thrown) {

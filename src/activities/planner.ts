@@ -10,14 +10,19 @@ import type { Author } from './logs.js';
 import { questionOptions } from './question.js';
 import type { Resources } from './resources.js';
 
+/** Undefined if the plan is the run's own. */
+function stepOf({ plan, plan_id }: FeedbackContext): string | undefined {
+  return plan === null ? plan_id : undefined;
+}
+
 /** The planner works in a child of the run, whose id may hold only the start of the run's. */
-async function authorOf({ plan, plan_id }: FeedbackContext): Promise<Author | undefined> {
+async function authorOf(question: FeedbackContext): Promise<Author | undefined> {
   const context = Context.current();
   try {
     const { client, info } = context;
     const own = client.workflow.getHandle(info.workflowExecution?.workflowId ?? '', info.workflowExecution?.runId);
     const { parentExecution } = await client.withDeadline(Date.now() + limits.logs.findRunMs, () => own.describe());
-    const stepId = roleId('planner', plan === null ? plan_id : undefined);
+    const stepId = roleId('planner', stepOf(question));
     return { runId: parentExecution?.workflowId ?? undefined, stepId, attempt: 1 };
   } catch (error) {
     context.log.warn("The planner's run was not found, so this answer has no log", { error: messageOf(error) });
@@ -43,7 +48,8 @@ export async function askPlanner(
     return { error: { type: 'unknown_tool', message } };
   }
   try {
-    const options = questionOptions(resources.store, timeoutMs, await authorOf(context));
+    const purpose = { role: 'planner', stepId: stepOf(context) } as const;
+    const options = questionOptions(resources, timeoutMs, await authorOf(context), purpose);
     return await callPlanner(resources.catalog, planner, context, {
       ...options,
       tokensLeft: tokensLeft ?? planner.maxTokens,

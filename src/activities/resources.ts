@@ -1,5 +1,6 @@
 import type { Catalog } from '../catalog/index.js';
 import type { Store } from '../storage/store.js';
+import type { Tracing } from '../telemetry/index.js';
 
 /** What a worker gives its activities to work with. */
 export interface Resources {
@@ -13,6 +14,8 @@ export interface Resources {
   searchable: boolean;
   /** The same for the attribute that holds labels. */
   labelsSearchable?: boolean;
+  /** Absent unless the config has `telemetry`. */
+  tracing?: Tracing;
 }
 
 export type IdentifiedResources = Resources & { storeId: string };

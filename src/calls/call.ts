@@ -35,11 +35,15 @@ export interface CallOptions extends Pick<JobContext, 'logFields'>, Pick<ToolCon
   openLog?: () => LogSink;
   /** For an agent's turn. */
   segments?: SegmentStore;
+  watch?: CallWatcher;
 }
 
 interface Made extends Supervised {
   usage?: Usage;
 }
+
+/** Is told that a call begins, and gives the function that is told how it ended. */
+export type CallWatcher = (call: ToolCall) => (made: Made) => void;
 
 /** It never throws: whatever a tool does becomes an outcome. */
 export async function callTool(catalog: Catalog, call: ToolCall, options: CallOptions): Promise<Outcome> {
@@ -82,6 +86,18 @@ export async function checkWithTool(
 }
 
 async function makeCall(
+  kind: 'run' | 'reconcile',
+  catalog: Catalog,
+  call: ToolCall,
+  options: CallOptions,
+): Promise<Made> {
+  const onEnd = options.watch?.(call);
+  const made = await admitAndRun(kind, catalog, call, options);
+  onEnd?.(made);
+  return made;
+}
+
+async function admitAndRun(
   kind: 'run' | 'reconcile',
   catalog: Catalog,
   call: ToolCall,

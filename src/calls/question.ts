@@ -1,7 +1,7 @@
 import type { CallOptions } from './call.js';
 
 /** For a question to the planner or the judge, which must have answered by `timeoutMs`, and must stop on `signal`. */
-export interface QuestionOptions extends Pick<CallOptions, 'signal' | 'log' | 'openLog'> {
+export interface QuestionOptions extends Pick<CallOptions, 'signal' | 'log' | 'openLog' | 'watch'> {
   timeoutMs: number;
   /** Differs from one question to the next. */
   key: string;

@@ -8,7 +8,7 @@ import { ConfigError } from './error.js';
 import { findConfigFile, findRootWithoutConfig, kindOf } from './find.js';
 import type { McpServerConfig } from './mcp.js';
 import { fallbackProblems, type ModelConfig, modelProblems } from './models.js';
-import type { LogConfig, MetricsConfig } from './monitoring.js';
+import type { LogConfig, MetricsConfig, TelemetryConfig } from './monitoring.js';
 import type { NotifyEntry } from './notify.js';
 import type { JudgeConfig, PlannerConfig } from './planning.js';
 import { type Policy, resolvePolicy } from './policy.js';
@@ -44,6 +44,7 @@ export interface Config {
   storage: StorageConfig;
   log: LogConfig;
   metrics: MetricsConfig | null;
+  telemetry: TelemetryConfig | null;
   temporal: {
     address: string | null;
     namespace: string;
@@ -117,6 +118,7 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
     storage: resolveStorage(parsed.data.storage, root),
     log: parsed.data.log,
     metrics: parsed.data.metrics,
+    telemetry: parsed.data.telemetry,
     temporal: {
       address: addressVariable() ?? temporal.address,
       namespace: variable('TEMPORAL_NAMESPACE') ?? temporal.namespace,

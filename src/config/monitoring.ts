@@ -1,6 +1,7 @@
-/** The `log` and `metrics` sections: what a worker tells its operators. */
+/** The `log`, `metrics` and `telemetry` sections: what a worker tells its operators. */
 import { isIPv4, isIPv6 } from 'node:net';
 import { z } from 'zod';
+import { baseUrl } from './fields.js';
 
 export const logSchema = z.strictObject({ level: z.enum(['debug', 'info', 'warn', 'error']).default('info') });
 
@@ -14,5 +15,8 @@ export const metricsSchema = z.strictObject({
   address: z.string().refine(isSocketAddress, 'must be an IP address and a port, such as 127.0.0.1:9464'),
 });
 
+export const telemetrySchema = z.strictObject({ otlp: baseUrl('http://localhost:4318') });
+
 export type LogConfig = z.output<typeof logSchema>;
 export type MetricsConfig = z.output<typeof metricsSchema>;
+export type TelemetryConfig = z.output<typeof telemetrySchema>;

@@ -6,7 +6,7 @@ import { githubSchema, httpSchema, secretsSchema } from './access.js';
 import { baseUrl, oneOrMore, text } from './fields.js';
 import { mcpSchema } from './mcp.js';
 import { modelsSchema } from './models.js';
-import { logSchema, metricsSchema } from './monitoring.js';
+import { logSchema, metricsSchema, telemetrySchema } from './monitoring.js';
 import { notifySchema } from './notify.js';
 import { judgeSchema, plannerSchema } from './planning.js';
 import { policySchema } from './policy.js';
@@ -55,6 +55,7 @@ export const configSchema = z.strictObject({
   storage: storageSchema.prefault({}),
   log: logSchema.prefault({}),
   metrics: metricsSchema.nullable().default(null),
+  telemetry: telemetrySchema.nullable().default(null),
 });
 
 export type ConfigInput = z.input<typeof configSchema>;

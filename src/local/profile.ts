@@ -51,6 +51,11 @@ export function profileOf(config: Config): Profile {
     ...namedVariables(config),
     ...proxyVariables,
     ...('s3' in storage ? awsVariables : []),
+    ...(config.telemetry
+      ? Object.keys(process.env)
+          .filter((name) => name.startsWith('OTEL_'))
+          .sort()
+      : []),
     ...texts.flatMap(([, text]) => variablesIn(text)),
   ];
   // Every build writes the bundle anew, and writes it last.
