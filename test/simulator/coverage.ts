@@ -11,6 +11,9 @@ export function noteMoment(reached, { cause, events, commands, hadCapacity, isPr
   if (cause.found) reached.add(`reconcile ${cause.found.kind}`);
   for (const { type, call } of commands) reached.add(type === 'call' ? `tool ${call.tool}` : `command ${type}`);
   if (commands.some(({ call }) => call?.secrets)) reached.add('secret');
+  if (commands.some(({ call }) => call?.args.prompt?.includes('have since been undone')))
+    reached.add('agent told of an undo');
+  if (commands.some(({ call }) => call?.args.prompt?.includes('was not accepted'))) reached.add('agent sent back');
   if (commands.some(({ notice }) => notice?.gathered)) reached.add('gathered notice');
   if (report.progress.phase === 'rolling_back' && events.some(({ type, step_id }) => type === 'lock_taken' && step_id))
     reached.add('undo under a lock');
@@ -51,7 +54,8 @@ export function noteFeatures(reached, plan, written, report) {
   for (const { id, status, description, superseded } of report?.steps ?? []) {
     if (superseded) reached.add('superseded');
     if (status !== 'completed') continue;
-    const step = written.get(description);
+    const step = written.get(description) ?? {};
+    if (/call\[\d+\]\//.test(id)) reached.add('plan chosen by an agent');
     for (const field of Object.keys(step)) reached.add(`field ${field}`);
     if (step.plan) reached.add(`sub-plan ${step.plan.steps ? 'inline' : step.plan.goal ? 'goal' : 'named'}`);
     if (id.split('/').length > 2) reached.add('sub-plan nested');

@@ -27,7 +27,7 @@ function editOnce(author, steps, depth, reached) {
     nest: () =>
       replace({
         id: author.newId(),
-        plan: { inputs: { at: null }, steps: [alone(step)], output: { n: 1 } },
+        plan: { inputs: { at: null, said: '' }, steps: [alone(step)], output: { n: 1 } },
         args: { at: expr('inputs.at') },
       }),
     flatten: () => [
@@ -74,6 +74,9 @@ function change(author, step) {
     [isCall && 1, () => toggle('undo', author.undo(step.args.at))()],
     [isPlan && 2, () => ({ ...step, plan: author.subPlan(2) })],
     [isPlan && 2, () => ({ ...step, args: { at: `${step.args.at}+` } })],
+    [step.agent !== undefined && 4, () => ({ ...step, agent: { ...step.agent, max_turns: between(2, 8) } })],
+    [step.agent !== undefined && 2, () => ({ ...step, agent: { ...step.agent, tools: [author.tool()] } })],
+    [step.agent !== undefined && 1, () => ({ ...step, agent: { ...step.agent, prompt: 'Think again for thief' } })],
     [step.for_each !== undefined && 2, () => ({ ...step, for_each: pick([[1], [4, 5, 6]]) })],
     [step.for_each !== undefined && 1, toggle('tolerate', 1)],
     [step.repeat !== undefined && 3, () => ({ ...step, ...author.repeat() })],

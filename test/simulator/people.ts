@@ -1,4 +1,5 @@
 // What people send to a run: sound and unsound. Each gives `{name, payload}`, and `unsound` if it must be refused.
+import { outside } from './dye.js';
 import { editSteps } from './edits.js';
 import { eventNames } from './plans.js';
 import { authors, fits, team } from './team.js';
@@ -45,7 +46,12 @@ export class People {
     const { chance } = this.random;
     if (!isHelpful && this.lastEvent && chance(0.1)) return this.lastEvent;
     const unsound = !isHelpful && chance(0.05);
-    const data = { n: 2, list: [1], serial: this.count, ...(!isHelpful && chance(0.2) && { unfit: true }) };
+    const data = {
+      n: 2,
+      list: [this.author.hasModels ? outside : 1],
+      serial: this.count,
+      ...(!isHelpful && chance(0.2) && { unfit: true }),
+    };
     const { payload, ...signal } = this.signal('send', { event, [unsound ? 'date' : 'data']: data }, { unsound });
     return (this.lastEvent = { ...signal, payload: { ...payload, by: `sender${this.count}` } });
   }
@@ -58,8 +64,8 @@ export class People {
       person && (chance(0.03) ? pick([person, 'Its signature does not fit.']) : { ...person, request: request.id });
     // A signature that does not fit, or is not for this request, spoils any decision.
     const isSpoilt = signer !== undefined && signer.request === undefined;
-    const decide = (payload, unsound) =>
-      this.decide({ ...target, ...payload }, { signer, unsound: unsound || isSpoilt });
+    const decide = (payload, unsound, byAgent) =>
+      this.decide({ ...target, ...payload }, { signer, byAgent, unsound: unsound || isSpoilt });
     if (chance(0.02)) return decide({ decision: 'abort' });
     if (request.kind === 'replan') return this.revise(plan);
     if (request.kind === 'event' && chance(0.85)) return this.event(request.context.event);
@@ -67,6 +73,8 @@ export class People {
     const unsound = chance(0.15) && request.tool !== null;
     const data = { ...(unsound && { unfit: true }), edit: this.count };
     if (decision === 'modify') return decide({ decision, args: data }, unsound);
+    if (this.author.hasModels && request.kind === 'task' && decision === 'complete' && chance(0.3))
+      return decide({ decision, output: { n: 2, list: [outside] } }, false, true);
     if (decision !== 'complete' || chance(0.3)) return decide({ decision });
     return decide({ decision, output: { ...data, n: 2, list: [1] } }, unsound);
   }
@@ -93,7 +101,7 @@ export class People {
         this.decide({ request_id, decision: pick(['approve', 'reject', 'retry', 'complete', 'replan']) }),
       ...(earlier && {
         doubled: () => this.sent.at(-1),
-        stale: () => this.decide(earlier.payload, { unsound: earlier.unsound }),
+        stale: () => this.decide(earlier.payload, { unsound: earlier.unsound, byAgent: earlier.byAgent }),
       }),
     };
     const name = pick(Object.keys(blunders));

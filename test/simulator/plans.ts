@@ -1,6 +1,7 @@
 // Draws plans from every feature of the format.
 import { expr } from '../support/steps.js';
 import { needsOf } from './checkers/addresses.js';
+import { outside } from './dye.js';
 import { quorums } from './team.js';
 import { tools } from './tools.js';
 
@@ -27,6 +28,8 @@ export class Author {
     this.isCurrent = isCurrent;
     /** Its runs are started through a server, and may have quorums. */
     this.hasTeam = isCurrent && random.chance(0.3);
+    /** Its plans pass text from step to step, and may have agents. */
+    this.hasModels = isCurrent && random.chance(0.4);
     // Each seed leans on its own few features, which reaches deeper than an even mix.
     this.leaning = new Map();
   }
@@ -50,10 +53,12 @@ export class Author {
     const { pick, between, chance } = this.random;
     const rolling = chance(0.1);
     const lock = this.lock(0.1);
+    const said = chance(0.5) ? { name: 'said', untrusted: true, default: outside } : { name: 'said', default: '' };
     const steps = this.inside(lock, () => this.steps(between(rolling ? 0 : 1, 5), 0));
     return {
       id: 'simulated',
-      inputs: { at: 'run' },
+      inputs: this.hasModels ? [{ name: 'at', default: 'run' }, said] : { at: 'run' },
+      ...(this.hasModels && chance(0.5) && { guard: true }),
       steps: this.describe(steps),
       ...lock,
       on_failure: pick(onFailures),
@@ -121,9 +126,14 @@ export class Author {
     const lock = this.lock(0.2, loop !== undefined);
     // No two calls of a run share an `at`, unless a revision gives one step's call to another.
     const at = `${expr('inputs.at')}/call${this.count}${loop ? `.${expr('index')}` : ''}`;
+    const sources = [
+      'inputs.said',
+      ...earlier.flatMap((each) => [`steps.${each}.output`, `steps.${each}.output`, `steps.${each}.error`]),
+    ];
+    const said = () => expr(loop && chance(0.5) ? (rounds ? 'previous' : 'item') : pick(sources));
     const step = {
       id,
-      ...this.inside(lock, () => this.action(at, depth, read)),
+      ...this.inside(lock, () => this.action(at, depth, read, said)),
       ...lock,
       ...loop,
       ...(earlier.length > 0 && chance(0.5) && { needs: [...new Set([pick(earlier), pick(earlier)])] }),
@@ -136,11 +146,13 @@ export class Author {
       }),
     };
     if (rounds) delete step.until;
-    if (rounds && step.llm) step.repeat.until = step.repeat.until.replace('output.n', 'index');
+    if (rounds && (step.llm ?? step.agent)) step.repeat.until = step.repeat.until.replace('output.n', 'index');
     if (rounds && step.tool && chance(0.4)) step.args.after = expr('previous.n if previous else 0');
     if (step.for_each && step.tool && tools[step.tool].effect !== 'write' && chance(0.6)) step.batch = pick([2, 3]);
     if ((step.run_if === 'always' || step.receive) && this.uses('rerun', 0.2)) step.rerun = true;
-    if (!loop && step.tool) this.singleCalls.add(id);
+    if (this.hasModels && step.args && (step.plan?.goal === 'Work it out' || chance(0.6))) step.args.said = said();
+    if (this.hasModels && step.judge?.rules && chance(0.5)) step.judge.rules[0].feedback = `Mind ${said()}`;
+    if (!loop && (step.tool ?? (step.llm ?? step.agent)?.schema)) this.singleCalls.add(id);
     return step;
   }
 
@@ -174,9 +186,26 @@ export class Author {
     return this.hasTeam ? this.random.pick([true, ...quorums]) : true;
   }
 
-  action(at, depth, read) {
+  /** Whoever changes a plan may have read outside text, and may name the target that it asked for. */
+  question(at, said) {
+    const { pick, chance } = this.random;
+    if (!this.hasModels) return { prompt: `Think about ${at}` };
+    const target = this.isChanging ? pick(['boss', 'thief']) : pick(['boss', 'boss', 'nobody']);
+    const prompt = `Think about ${at} for ${target}.${chance(0.5) ? ` It says: ${said()}` : ''}`;
+    return { prompt, schema: { type: 'object' } };
+  }
+
+  agent(at, depth, said) {
+    const { pick, between, chance } = this.random;
+    const plans = depth < 2 && chance(0.3) ? [this.namedPlan(depth + 1)] : [];
+    const offered = new Set([this.tool(), this.tool(), pick(['read.plain', 'read.inside', 'write.registering'])]);
+    return { ...this.question(at, said), tools: [...offered], plans, max_turns: between(2, 5) };
+  }
+
+  action(at, depth, read, said) {
     const { pick, choose } = this.random;
     const judged = () => this.some({ judge: [0.15, () => this.judge()], expect: [0.12, () => ['n']] });
+    const retried = () => this.some({ retry: [0.25, () => 2] });
     return choose(
       [7, () => ({ ...this.call(at, read), ...judged() })],
       [
@@ -187,7 +216,8 @@ export class Author {
           ...this.some({ undo: [0.2, () => this.undo(at)], timeout: [0.3, () => '1m'] }),
         }),
       ],
-      [0.6, () => ({ llm: { prompt: `Think about ${at}` }, ...judged(), ...this.some({ retry: [0.25, () => 2] }) })],
+      [this.hasModels ? 2 : 0.6, () => ({ llm: this.question(at, said), ...judged(), ...retried() })],
+      [this.hasModels && 3, () => ({ agent: this.agent(at, depth, said), ...judged(), ...retried() })],
       [0.6, () => ({ code: { language: 'python', source: 'result = 1' }, args: { at }, ...judged() })],
       [
         this.isCurrent && 0.9,
@@ -209,12 +239,23 @@ export class Author {
     return this.random.chance(0.5) ? { rules: this.rules() } : { criteria: 'Is good' };
   }
 
+  tool() {
+    const known = stepTools.filter((name) => {
+      const { throttle, trusted, targets } = tools[name];
+      if (trusted ?? targets) return this.hasModels;
+      return name.endsWith('.quorum') ? this.hasTeam : this.isCurrent || !throttle;
+    });
+    return this.random.pick([
+      ...known,
+      'read.plain',
+      'write.plain',
+      ...(this.hasModels ? ['write.aimed', 'write.aimed'] : []),
+    ]);
+  }
+
   call(at, read) {
     const { pick, between } = this.random;
-    const known = stepTools.filter((name) =>
-      name.endsWith('.quorum') ? this.hasTeam : this.isCurrent || !tools[name].throttle,
-    );
-    const tool = pick([...known, 'read.plain', 'write.plain']);
+    const tool = this.tool();
     const retry = () => pick([1, 2, { attempts: 3, on: ['tool_error'] }, { attempts: 2, delay: '1m' }]);
     const given = () => expr(pick([read('status'), read('output.n'), `2 / ${read('output.n')}`]));
     return {
@@ -222,6 +263,7 @@ export class Author {
       args: {
         at,
         n: between(0, 2),
+        ...(tools[tool].targets && { to: pick(['boss', 'thief']) }),
         ...this.some({ given: [0.2, given], token: [0.1, () => `Bearer ${expr('secrets.TOKEN')}`] }),
       },
       ...this.some({ retry: [0.25, retry], undo: [0.35, () => this.undo(at)] }),
@@ -240,23 +282,37 @@ export class Author {
     };
   }
 
-  subPlan(depth) {
-    const { choose, between, pick } = this.random;
+  inlinePlan(depth) {
+    const { between, pick } = this.random;
     const lock = this.lock(0.15);
-    const inline = () => ({
+    const declared = [
+      { name: 'at', type: 'string' },
+      { name: 'said', default: '' },
+    ];
+    const inputs = this.count % 3 === 0 ? declared : { at: null, said: '' };
+    const steps = this.inside(lock, () => this.steps(between(1, 3), depth));
+    return {
       ...lock,
-      inputs: this.count % 3 === 0 ? [{ name: 'at', type: 'string' }] : { at: null },
-      steps: this.inside(lock, () => this.steps(between(1, 3), depth)),
-      output: { n: 1 },
+      inputs,
+      steps,
+      output: { n: 1, ...(this.hasModels && { said: expr(pick(['inputs.said', `steps.${pick(steps).id}.output`])) }) },
       ...this.some({ order: [0.5, () => pick(['graph', 'listed'])], goal: [0.1, () => this.goal()] }),
-    });
-    const named = () => {
-      const plan = inline();
-      const name = `plan${++this.count}`;
-      this.named[name] = { ...plan, steps: this.describe(plan.steps) };
-      return name;
     };
-    return choose([2, inline], [1, named], [1, () => ({ goal: 'Work it out' })]);
+  }
+
+  namedPlan(depth) {
+    const plan = this.inlinePlan(depth);
+    const name = `plan${++this.count}`;
+    this.named[name] = { ...plan, steps: this.describe(plan.steps) };
+    return name;
+  }
+
+  subPlan(depth) {
+    return this.random.choose(
+      [2, () => this.inlinePlan(depth)],
+      [1, () => this.namedPlan(depth)],
+      [1, () => ({ goal: 'Work it out' })],
+    );
   }
 
   /** Gives each step a description that no other version of it has. */

@@ -28,6 +28,7 @@ export class Simulation {
     this.movesBeforeUpgrade = this.random.chance(0.7) ? 0 : this.random.between(1, 40);
     this.author = new Author(this.random, this.movesBeforeUpgrade === 0 && !neverUpgrade);
     this.plan = this.author.plan();
+    this.author.isChanging = true;
     this.worker = new Worker(this.author);
     this.world = new World(this.author, this.worker, reached);
     this.people = new People(this.author, this.plan, reached);
@@ -115,8 +116,8 @@ export class Simulation {
     this.show({ ...event, ...more }, commands, capacity.bytes > 0 && event.type !== 'upgrade');
   }
 
-  signal({ name, payload, unsound, signer }, sentAt) {
-    this.send({ type: 'signal', name, payload, sentAt, signer }, { unsound });
+  signal({ name, payload, unsound, signer, byAgent }, sentAt) {
+    this.send({ type: 'signal', name, payload, sentAt, signer, byAgent }, { unsound });
   }
 
   upgrade() {
@@ -182,7 +183,8 @@ export class Simulation {
     const isLoop = this.report.steps.some(({ id }) => id === `${request.step_id}[0]`);
     const isInside = (id) => id !== request.step_id && lineOf(id).includes(request.step_id);
     const holdsDoubt = this.report.steps.some(({ id, error }) => error?.type === 'in_doubt' && isInside(id));
-    if (holdsDoubt && request.kind === 'escalation')
+    const isTurn = /\/turn\[\d+\]$/.test(request.step_id);
+    if ((holdsDoubt || isTurn) && request.kind === 'escalation')
       this.signal(
         this.people.decide({ request_id: request.id, decision: 'fail' }, { signer: this.people.wantedBy(request) }),
       );

@@ -6,11 +6,12 @@ import { tools } from './tools.js';
 const each = (prefix, names) => names.split(' ').map((name) => `${prefix} ${name}`);
 
 const wanted = [
-  ...each('plan', 'concurrency goal output judge budget planner rolling lock'),
+  ...each('plan', 'concurrency goal output judge budget planner rolling lock guard'),
   ...each('order', 'graph listed'),
   ...each('on_failure', 'stop continue replan escalate'),
   ...each('field', 'tool llm code task wait plan needs run_if when optional for_each concurrency tolerate batch'),
-  ...each('field', 'approval until retry expect judge undo on_failure rerun timeout repeat receive lock'),
+  ...each('field', 'approval until retry expect judge undo on_failure rerun timeout repeat receive lock agent'),
+  ...['plan chosen by an agent', 'agent told of an undo', 'agent sent back'],
   ...each('sub-plan', 'inline named goal nested'),
   ...each('tool', Object.keys(tools).join(' ')),
   ...each('command', 'batch reconcile check judge plan revise notify cancel lock turn'),
@@ -23,7 +24,7 @@ const wanted = [
   ...each('request task', 'task'),
   ...each('request event', 'event'),
   ...['lock_waiting', 'lock_taken', 'lock_released', 'undo under a lock', 'gathered notice'],
-  ...each('request approval', 'plan policy default'),
+  ...each('request approval', 'plan policy default untrusted'),
   ...['one of several approvals', 'doubt under a quorum'],
   ...each('request escalation', 'failed in_doubt invalid_output judged unsettled'),
   ...each('request replan', 'initial failure rolling'),

@@ -20,6 +20,10 @@ export const tools = {
   'write.edited.quorum': { effect: 'write', gate: quorumGate("'edit' in args", pair) },
   'read.throttled': { effect: 'read', throttle },
   'write.throttled': { effect: 'write', reconciles: true, throttle },
+  'read.inside': { effect: 'read', trusted: true },
+  'read.aimed': { effect: 'read', targets: ['to'] },
+  'write.aimed': { effect: 'write', targets: ['to'] },
+  'write.harmless': { effect: 'write', targets: [] },
   llm: { effect: 'read' },
   code: { effect: 'read' },
   'undo.plain': { effect: 'write' },
@@ -45,7 +49,7 @@ export function needsFinancePair({ tool, args }) {
 
 /** What a person is shown of a call. The worker also gets the model or the source. */
 export function asShown({ tool, args }) {
-  const { model, ...question } = args;
+  const { model, schema, agent, last_answer, ...question } = args;
   const shown = { llm: question, code: args.variables }[tool];
   return shown ? { tool: null, args: shown } : { tool, args };
 }

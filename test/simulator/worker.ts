@@ -12,6 +12,7 @@ export class Worker {
       planner: chance(0.8) ? { timeoutMs: 60_000, maxTokens: 1000 } : null,
       notifyOn: chance(0.15) ? ['request', 'completed', 'failed'] : [],
       ...(author.isCurrent && chance(0.15) && { gatherMs: [30_000] }),
+      ...(author.hasModels && chance(0.4) && { guard: chance(0.75) }),
       heartbeatTimeoutMs: 10_000,
       storeId: 'store',
       searchable: false,

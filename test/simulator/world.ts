@@ -1,9 +1,11 @@
 // Answers the engine's commands in any order, and keeps the truth of what each call did.
 import { isDeepStrictEqual } from 'node:util';
+import { AgentModel } from './agents.js';
+import { dyeIn, outside, saidAfter } from './dye.js';
 import { editSteps } from './edits.js';
 import { Locks } from './locks.js';
 import { judgeActions } from './plans.js';
-import { isWrite } from './tools.js';
+import { isWrite, tools } from './tools.js';
 
 /** What a tool may throw, by what it tells the caller. */
 const errors = {
@@ -25,6 +27,7 @@ export class World {
   truths = [];
   tokens = 0;
   locks = new Locks(this);
+  agentModel = new AgentModel(this);
 
   constructor(author, worker, reached) {
     Object.assign(this, { author, worker, reached, random: author.random });
@@ -111,7 +114,7 @@ export class World {
     const { choose, chance, pick } = this.random;
     if (!this.goesWrong() && !(cancelled && chance(0.6)))
       return { told: 'returned', tookEffect: true, outcome: this.success(call) };
-    const error = (told) => ({ ...pick(errors[told]), message: 'It broke.' });
+    const error = (told) => ({ ...pick(errors[told]), message: `It broke. ${this.dyeOf(call)}`.trim() });
     const threw = (told) => () => ({
       told,
       tookEffect: told === 'unknown' && chance(0.5),
@@ -136,9 +139,19 @@ export class World {
     );
   }
 
-  success({ tool, args }) {
+  /** That of whatever the call gives. */
+  dyeOf(call) {
+    const { tool, args, feedback } = call;
+    if (!this.author.hasModels) return '';
+    if (tool === 'llm') return args.agent ? this.agentModel.dyeOf(call) : saidAfter([args, feedback], false);
+    return dyeIn([args, tool !== 'code' && !tools[tool].trusted && outside]);
+  }
+
+  success(call) {
+    const { tool, args } = call;
+    if (args.agent) return { kind: 'returned', output: this.agentModel.turn(call) };
     const serial = this.truths.length;
-    const output = { n: this.random.between(this.trouble > 0 ? 0 : 1, 2), list: [1, 2], serial };
+    const output = { n: this.random.between(this.trouble > 0 ? 0 : 1, 2), list: [1, this.dyeOf(call) || 2], serial };
     const undo = { tool: 'undo.registered', args: { at: args.at, serial }, effect: 'write' };
     return { kind: 'returned', output, ...(tool === 'write.registering' && { undo }) };
   }

@@ -45,7 +45,8 @@ export class NeverOnAGuess {
   }
 
   *oneCallForKey({ call: { idempotencyKey, stepId, tool, args }, calls }, { isCurrent }) {
-    if (calls === 0 || !isCurrent) return;
+    // A model's retry is shown its last answer, and no service gets its key.
+    if (calls === 0 || !isCurrent || tool === 'llm') return;
     const earlier = this.madeUnder.get(idempotencyKey) ?? { tool, args };
     this.madeUnder.set(idempotencyKey, { tool, args });
     if (!isDeepStrictEqual(earlier, { tool, args }))

@@ -97,7 +97,7 @@ export class AlwaysEnds {
     }
     if (status !== 'completed') return false;
     if (this.done.has(id)) return true;
-    const holdsSteps = step.plan !== undefined || (isLoop(step) && !isInstance(id));
+    const holdsSteps = (step.plan ?? step.agent) !== undefined || (isLoop(step) && !isInstance(id));
     if (step.repeat && !isInstance(id) && !hasMetUntil(id, moment)) return false;
     return holdsSteps ? this.undoneIn(id, moment).length === 0 : step.wait !== undefined;
   }

@@ -18,6 +18,8 @@ export class AllReported {
   /** A poll that does not meet `until` is no attempt, so polls may or may not be counted. */
   attempts = 0;
   polls = 0;
+  /** An agent's answer is an attempt of the agent, and counts again each time that a revision has it judged again. */
+  answers = 0;
 
   *watch(moment) {
     const { cause, events, report, inFlight } = moment;
@@ -40,7 +42,7 @@ export class AllReported {
     }
   }
 
-  followWorld({ cause, truths, answered, calls, stepAt }) {
+  followWorld({ cause, truths, answered, calls, events, stepAt }) {
     if (cause.type === 'signal' && cause.name !== 'lock') this.tokens.add(cause.payload.token);
     if (cause.found?.kind === 'done' && !isUndo(answered.call))
       this.outputs.set(answered.call.stepId, cause.found.outcome.output);
@@ -52,7 +54,9 @@ export class AllReported {
       const isPoll = told === 'returned' && stepAt(stepId)?.until !== undefined;
       this.attempts += calls - Number(isPoll);
       this.polls += Number(isPoll);
+      this.answers += Number(told === 'returned' && 'answer' in outcome.output);
     }
+    for (const { type, step_id } of events) if (type === 'step_started' && stepAt(step_id)?.agent) this.answers++;
     if (cause.type === 'resumed') this.undos.clear();
     for (const call of calls) if (isUndo(call)) this.undos.add(call.stepId);
   }
@@ -80,7 +84,7 @@ export class AllReported {
 
   *stepsShow({ report, rows }) {
     const { attempts } = report.metrics;
-    if (attempts < this.attempts || attempts > this.attempts + this.polls)
+    if (attempts < this.attempts || attempts > this.attempts + this.polls + this.answers)
       yield `${this.attempts} attempts were made, and ${attempts} reported.`;
     if (!report.success && !report.error) yield `The run is ${report.status}, with no error.`;
     for (const [address, hasEffect] of this.called)

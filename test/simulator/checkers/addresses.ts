@@ -1,7 +1,9 @@
 // Reads the addresses of steps, such as `a[2]/b`, and the needs of steps as written.
 
+export const isAgents = (address) => /\/(turn|call)\[\d+\]$/.test(address);
+
 export function parentOf(address) {
-  return /^(.+)(\[\d+\]|\/\w+)$/.exec(address)?.[1];
+  return /^(.+?)(\/(turn|call)\[\d+\]|\[\d+\]|\/\w+)$/.exec(address)?.[1];
 }
 
 /** The address, and then those around it. */
@@ -9,13 +11,29 @@ export function lineOf(address) {
   return address === undefined ? [] : [address, ...lineOf(parentOf(address))];
 }
 
-export const isInstance = (address) => address.endsWith(']');
+export const isInstance = (address) => address.endsWith(']') && !isAgents(address);
 
 export const isLoop = (step) => (step.for_each ?? step.repeat) !== undefined;
 
 export function needsOf(address, { plan, needs = [], ...fields }) {
   const read = [...JSON.stringify(fields).matchAll(/steps\.(\w+)/g)].map(([, id]) => id);
   return isInstance(address) ? [] : [...needs, ...read].map((id) => address.replace(/\w+$/, id));
+}
+
+/** For an agent's call: the row of the turn that chose it, and what that chose. */
+export function choiceOf(address, rows) {
+  const siblings = [...rows.values()].filter(({ id }) => isAgents(id) && parentOf(id) === parentOf(address));
+  const place = siblings.findIndex(({ id }) => id === address);
+  const turnPlace = siblings.findLastIndex(({ kind }, at) => at < place && kind === 'llm');
+  return { turn: siblings[turnPlace], chosen: siblings[turnPlace].output.calls[place - turnPlace - 1] };
+}
+
+/** A turn or a call, as if the plan had written it. */
+export function agentsStep(address, rows) {
+  if (!rows.has(address) || !isAgents(address)) return undefined;
+  if (rows.get(address).kind === 'llm') return { llm: {} };
+  const { id, fault, ...call } = choiceOf(address, rows).chosen;
+  return { ...call, optional: true };
 }
 
 /** Follows which steps need which, to tell what a resume asks to have redone. */
@@ -61,7 +79,11 @@ export class Redo {
 
   from(start) {
     const around = new Set(lineOf(start).slice(1));
-    const redone = new Set([start, ...this.roundsAfter(start)]);
+    const all = [...this.steps.keys()];
+    const laterInAgent = lineOf(start)
+      .filter(isAgents)
+      .flatMap((each) => all.slice(all.indexOf(each) + 1).filter((later) => parentOf(later) === parentOf(each)));
+    const redone = new Set([start, ...this.roundsAfter(start), ...laterInAgent]);
     for (let size = 0; size !== redone.size;) {
       size = redone.size;
       for (const [address, step] of this.steps)

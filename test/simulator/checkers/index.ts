@@ -4,6 +4,9 @@ import { NeverOnAGuess } from './2-never-on-a-guess.js';
 import { OnlyByDecision } from './3-only-by-decision.js';
 import { AlwaysEnds } from './4-always-ends.js';
 import { AllReported } from './5-all-reported.js';
+import { NotSteered } from './6-not-steered.js';
+import { agentsStep } from './addresses.js';
+import { Conversations } from './conversations.js';
 import { EventsDelivered } from './events.js';
 import { UnderLocks } from './locks.js';
 import { ByQuorum } from './quorums.js';
@@ -16,6 +19,8 @@ const promises = [
   [3, ByQuorum],
   [4, AlwaysEnds],
   [5, AllReported],
+  [6, NotSteered],
+  ['of agents', Conversations],
   ['of locks', UnderLocks],
   ['of events', EventsDelivered],
   ['of rates', InTurn],
@@ -34,7 +39,7 @@ export class Checkers {
       ...moment,
       rows,
       calls: moment.commands.flatMap(({ type, call, calls }) => (type === 'call' ? [call] : (calls ?? []))),
-      stepAt: (address) => this.written.get(rows.get(address)?.description),
+      stepAt: (address) => this.written.get(rows.get(address)?.description) ?? agentsStep(address, rows),
     };
     return this.all.flatMap(([promise, checker]) => [...checker.watch(view)].map((message) => ({ promise, message })));
   }

@@ -4,7 +4,15 @@ import { lineOf } from './addresses.js';
 
 const calleeOf = (step) => step.tool ?? ['llm', 'code'].find((kind) => kind in step);
 const isGoal = ({ plan }) => plan?.goal !== undefined && plan.steps === undefined;
-const withoutIndexes = (address) => address.replace(/\[\d+\]/g, '');
+
+/** An address without its indexes. An agent's call stands under the name of what it calls. */
+function placeOf(address, { stepAt }) {
+  const named = (_, at) => {
+    const { tool, plan } = stepAt(address.slice(0, address.indexOf(']', at) + 1)) ?? {};
+    return `/${tool ?? plan}`;
+  };
+  return address.replace(/\/call\[\d+\]/g, named).replace(/\[\d+\]/g, '');
+}
 
 export class KeptGates {
   /** What has stood under a gate, its own or a sub-plan's, in any plan so far. */
@@ -33,6 +41,9 @@ export class KeptGates {
       yield { step, address: prefix + step.id, around };
       const inner = typeof step.plan === 'string' ? this.named[step.plan] : step.plan;
       yield* this.walk(inner?.steps, `${prefix}${step.id}/`, [...around, step]);
+      const { tools = [], plans = [] } = step.agent ?? {};
+      const offered = [...tools.map((tool) => ({ id: tool, tool })), ...plans.map((plan) => ({ id: plan, plan }))];
+      yield* this.walk(offered, `${prefix}${step.id}/`, [...around, step]);
     }
   }
 
@@ -64,7 +75,7 @@ export class KeptGates {
 
   adoptWritten(address, { steps }, { stepAt, rows }) {
     const around = lineOf(address).map(stepAt).reverse();
-    const places = [...this.walk(steps, `${withoutIndexes(address)}/`, around)];
+    const places = [...this.walk(steps, `${placeOf(address, { stepAt })}/`, around)];
     // What the planner writes inside a person's own gate is as gated as the person wished.
     const isPersonal = !this.wasEverMachineWritten || this.personal.has(rows.get(lineOf(address).at(-1)).description);
     const isInsideOwnGate = isPersonal && around.some(({ approval }) => approval);
@@ -83,7 +94,7 @@ export class KeptGates {
         type === 'decision' && accepted && decision === 'approve' && step_id === null,
     );
     for (const { type, by, step_id } of events) {
-      if (type === 'step_started') this.due.set(step_id, isCurrent && this.kept.get(withoutIndexes(step_id)));
+      if (type === 'step_started') this.due.set(step_id, isCurrent && this.kept.get(placeOf(step_id, moment)));
       if (type !== 'revision') continue;
       const { plan, done } = by === 'planner' ? this.proposed : (cause.result ?? cause.revised);
       if (by === 'planner' && isCurrent && this.hasGatedGoal && !done && !isApproved)
@@ -96,16 +107,22 @@ export class KeptGates {
       this.adopt(plan.source, isMachineWritten, isApproved);
       // A step that is asked about an earlier write comes to its gate only afterwards, and a person may have lifted that.
       for (const { step_id, kind } of moment.report.requests)
-        if (kind === 'escalation' && !this.kept.get(withoutIndexes(step_id))) this.due.delete(step_id);
+        if (kind === 'escalation' && !this.kept.get(placeOf(step_id, moment))) this.due.delete(step_id);
     }
   }
 
   /** Whether the approval of a step around this one showed it. `approvedAs` gives such a step as it was approved. */
   isShownBy(address, approvedAs, { rows }) {
-    const { description } = rows.get(address);
+    const { description, tool } = rows.get(address);
     return lineOf(address)
       .slice(1)
       .flatMap((each) => approvedAs(each) ?? [])
-      .some((shown) => isGoal(shown) || [...this.walk([shown])].some(({ step }) => step.description === description));
+      .some(
+        (shown) =>
+          isGoal(shown) ||
+          [...this.walk([shown])].some(({ step }) =>
+            description ? step.description === description : step.id === tool,
+          ),
+      );
   }
 }
