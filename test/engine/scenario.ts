@@ -37,7 +37,7 @@ export function prepare(plan, { inputs = {}, environment = {}, context = {}, exc
 function revised(plan, basis, options) {
   const whole = basis.bound ? { ...basis.source, steps: plan.steps ?? [], output: plan.output ?? null } : plan;
   return {
-    ...prepare(whole, { ...options, inputs: basis.inputs, context: { kept: basis.kept } }),
+    ...prepare(whole, { ...options, inputs: basis.inputs, context: { ...options.context, kept: basis.kept } }),
     done: plan.done === true,
   };
 }
@@ -86,6 +86,17 @@ export class Scenario {
     this.ends(id, { kind: 'threw', error: { type: 'tool_error', message: `${id} broke`, ...error } });
   isCutOff = (id, mayBeAlive = false) =>
     this.ends(id, { kind: 'cut_off', error: { type: 'timeout', message: 'Lost.' }, mayBeAlive });
+  /** Ends the turn that is in flight: with calls, each as `[tool, args]` or whole, or else with an answer. */
+  says(said) {
+    const { stepId } = [...this.open.values()].find(({ call }) => call?.args.agent).call;
+    const callOf = (call, at) => ({
+      id: `${stepId}#${at}`,
+      ...(Array.isArray(call) ? { tool: call[0], args: call[1] ?? {} } : call),
+    });
+    const output = Array.isArray(said) ? { calls: said.map(callOf) } : { answer: said };
+    return this.returns(stepId, { ...output, stored: `after ${stepId}` });
+  }
+
   signal = (name, payload = {}, sentAt) => this.send({ type: 'signal', name, payload, sentAt });
   decide = (step_id, decision, more = {}) => this.signal('decide', { step_id, decision, ...more });
 
@@ -157,6 +168,12 @@ export class Scenario {
   get lastDecision() {
     return this.report.decisions.at(-1);
   }
+}
+
+/** The context of a check in which these plans have names. */
+export function naming(plans) {
+  const read = (name) => ({ value: plans[name], file: name, text: '', diagnostics: [], locate: (all) => all });
+  return { plans: { names: () => Object.keys(plans), read } };
 }
 
 export const start = (plan, options) => new Scenario(plan, options);
