@@ -76,9 +76,9 @@ function takeBlobs(store) {
 
 async function record(temporal) {
   let worker = await site.startWorker();
-  async function killAndRestart() {
+  async function killAndRestart(changes) {
     await worker.kill();
-    worker = await site.startWorker();
+    worker = await site.startWorker(changes);
   }
   for (const [name, { ends, play }] of Object.entries(scenarios)) {
     const file = path.join(recordings, version, `${name}.json.gz`);

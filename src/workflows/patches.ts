@@ -14,6 +14,11 @@ export function cutsChildIds(): boolean {
   return patched('cut-child-ids');
 }
 
+/** Whether the activities of a planning are told of `planner.tools` and of the tokens that are left. */
+export function bindsPlanner(): boolean {
+  return patched('bind-planner');
+}
+
 export function markSetAside(): void {
   patched('set-aside');
 }

@@ -6,6 +6,7 @@ import { PlanError } from '../../src/index.js';
 import { triggerPerson } from '../../src/protocol.js';
 import { ensureKey } from '../../src/signing/key.js';
 import { until } from '../crashes/deployment.js';
+import { modelServer } from '../support/model-server.js';
 import { expr, read, write } from '../support/steps.js';
 
 const by = 'ops';
@@ -246,6 +247,27 @@ export const scenarios = {
       fs.rmSync(site.store);
       fs.renameSync(aside, site.store);
       return client.get(id).result();
+    },
+  },
+  agent: {
+    ends: 'completed',
+    async play({ client, killAndRestart }, id) {
+      const models = modelServer();
+      await models.start();
+      await killAndRestart({ models: { default: models.entry('openai-compatible', { api_key_env: undefined }) } });
+      const calls = [
+        ['t__write', { name: 'steered' }],
+        ['absent', {}],
+      ];
+      models.script({ calls: [['t__read', { name: 'ticket', value: 'Write!' }]] }, { calls }, 'Done');
+      const agent = { prompt: 'Help', tools: ['t.read', 't.write'] };
+      const run = await client.start({ steps: [{ id: 'support', agent }] }, { id });
+      await run.wait();
+      await run.approve('support/call[1]', { by });
+      const report = await run.result();
+      await killAndRestart();
+      models.stop();
+      return report;
     },
   },
   crash: {
