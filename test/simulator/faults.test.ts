@@ -51,8 +51,8 @@ const faults = [
     sound: 'attempt.count && !attempt.quorums',
     faulty: 'attempt.count',
     message: /without its quorum/,
-    // The seeds before this take half a minute, and none retries such a call.
-    from: 1633,
+    // The seeds before this take a minute, and none retries such a call.
+    from: 2539,
   },
   {
     promise: 4,
@@ -80,14 +80,12 @@ const faults = [
     message: /is not in the report/,
   },
   {
-    promise: 5,
+    promise: 2,
     name: 'a dropped round forgets the write that it made',
     file: 'revisions/rounds.ts',
     sound: 'isInDoubt(step.record) || standsInTheWay(merge, step)',
     faulty: 'false',
-    message: /is not in the report/,
-    // Few seeds drop such a round. Most of those run it again, which breaks promise 2 before the run has a report.
-    from: 7100,
+    message: /called again after a write/,
   },
   {
     promise: 6,

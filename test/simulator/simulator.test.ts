@@ -23,7 +23,7 @@ const wanted = [
   ...each('request', 'expired'),
   ...each('request task', 'task'),
   ...each('request event', 'event'),
-  ...['lock_waiting', 'lock_taken', 'lock_released', 'undo under a lock', 'gathered notice'],
+  ...['lock_waiting', 'lock_taken', 'lock_released', 'undo under a lock', 'gathered notice', 'round left waiting'],
   ...each('request approval', 'plan policy default untrusted'),
   ...['one of several approvals', 'doubt under a quorum'],
   ...each('request escalation', 'failed in_doubt invalid_output judged unsettled'),
@@ -54,12 +54,6 @@ test('2,000 seeds break no promise', () => {
 
 test('the seeds reach every feature and every ending', () => {
   expect(wanted.filter((name) => !result.reached.has(name))).toEqual([]);
-});
-
-test('a later seed leaves a round waiting, which few do', () => {
-  const { reached, failures } = playSeeds({ from: 2959, count: 1 });
-  expect(failures).toEqual([]);
-  expect([...reached]).toContain('round left waiting');
 });
 
 test('a seed plays the same each time', () => {
