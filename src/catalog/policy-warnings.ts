@@ -3,6 +3,7 @@ import { didYouMean } from '../expression/nearest.js';
 import { makeDiagnostic, readDocumentFile } from '../plan/index.js';
 import { type Diagnostic, matches } from '../protocol.js';
 import { shortfallOf } from './quorums.js';
+import { targetWarnings } from './target-warnings.js';
 import type { Catalog } from './index.js';
 
 const verbs = {
@@ -11,6 +12,8 @@ const verbs = {
   approve: 'gates',
   trust: 'trusts',
   throttle: 'slows',
+  trusted_output: 'trusts',
+  targets: 'guards',
   tools: 'offers',
 } as const;
 
@@ -25,15 +28,20 @@ export async function policyWarnings(catalog: Catalog): Promise<Diagnostic[]> {
       if (known.some((name) => matches(glob, name)) || mayMatchUnlisted(glob, catalog)) return [];
       const message = `No tool matches "${glob}" in ${section}.${field}, so it ${verbs[field]} nothing.`;
       const hint = didYouMean(glob, candidatesFor(glob, names)) ?? '`dplan tools` lists them all.';
-      return { ...makeDiagnostic('unknown_tool', [section, field, index], message, hint), severity: 'warning' };
+      const path = [section, field, field === 'targets' ? glob : index];
+      return { ...makeDiagnostic('unknown_tool', path, message, hint), severity: 'warning' };
     });
-  const globsOf = (field: 'approve' | 'trust' | 'throttle'): string[] => policy[field].map(({ tool }) => tool);
+  const globsOf = (field: 'approve' | 'trust' | 'throttle' | 'targets'): string[] =>
+    policy[field].map(({ tool }) => tool);
   const warnings = [
     ...check('allow', policy.allow, names),
     ...check('deny', policy.deny, names),
     ...check('approve', globsOf('approve'), gated),
     ...check('trust', globsOf('trust'), gated),
     ...check('throttle', globsOf('throttle'), gated),
+    ...check('trusted_output', policy.trustedOutput, [...catalog.tools.keys()]),
+    ...check('targets', globsOf('targets'), [...catalog.tools.keys(), ...catalog.undoTools.keys()]),
+    ...targetWarnings(catalog),
     ...check('tools', planner?.tools ?? [], [...catalog.tools.keys()], 'planner'),
     ...policy.approve.flatMap(({ quorum }, index): Diagnostic[] => {
       const shortfall = quorum && shortfallOf(catalog.config, quorum);

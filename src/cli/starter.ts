@@ -14,10 +14,12 @@ workspace: .
 # Your own tools, as JavaScript or TypeScript modules.
 # tools: [./tools.ts]
 
-# A built-in tool that changes something asks for approval, unless you trust it.
-# policy:
-#   trust: [git.create_branch]
-#   deny: [shell.*]
+policy:
+  # A model that has read outside text cannot aim a write unasked.
+  guard: true
+  # A built-in tool that changes something asks for approval, unless you trust it.
+  # trust: [git.create_branch]
+  # deny: [shell.*]
 `;
 
 const plan = `id: hello

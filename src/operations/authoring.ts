@@ -22,6 +22,10 @@ export interface ToolEntry {
   effect: Effect;
   denied: boolean;
   gates: ForeseenGate[];
+  /** Its output is no outside text to the guard. */
+  trusted: boolean;
+  /** The arguments that say what a call acts on, if anyone has named them. */
+  targets: string[] | null;
   literal: readonly string[];
   input: JsonObject;
   output: JsonObject | null;
@@ -80,16 +84,21 @@ export const tools = catalogOperation({
   async body({ search }, { actor, catalog }): Promise<ToolEntry[]> {
     const visible = [...catalog.tools.values()].filter(({ name }) => actor.role !== 'agent' || !catalog.denies(name));
     const found = search?.trim() ? (await toolSearch(visible)).find(search) : visible;
-    return found.map(({ name, description, effect, literal, inputSchema, outputSchema }) => ({
-      name,
-      description,
-      effect,
-      denied: catalog.denies(name),
-      gates: gatesOfTool(catalog.facts(name).gate),
-      literal,
-      input: inputSchema,
-      output: outputSchema ?? null,
-    }));
+    return found.map(({ name, description, effect, literal, inputSchema, outputSchema }) => {
+      const { gate, trusted = false, targets = null } = catalog.facts(name);
+      return {
+        name,
+        description,
+        effect,
+        denied: catalog.denies(name),
+        gates: gatesOfTool(gate),
+        trusted,
+        targets,
+        literal,
+        input: inputSchema,
+        output: outputSchema ?? null,
+      };
+    });
   },
 });
 

@@ -14,6 +14,9 @@ test.each([
   [{ deny: 'filesystem.wirte_*' }, 'policy.deny[0]', 'filesystem.write_*'],
   [{ approve: { tool: 'HTTP.get', when: 'args.url' } }, 'policy.approve[0]', 'http.get'],
   [{ trust: '*.comit' }, 'policy.trust[0]', '*.commit'],
+  [{ trusted_output: 'git.stauts' }, 'policy.trusted_output[0]', 'git.status'],
+  [{ targets: { 'git.psuh': 'remote' } }, 'policy.targets["git.psuh"]', 'git.push'],
+  [{ targets: { 'http.*': ['url', 'haeders'] } }, 'policy.targets["http.*"]', 'headers'],
   [{ allow: 'lmm' }, 'policy.allow[0]', 'llm'],
 ])('%j gets a warning with the nearest name', async (policy, path, name) => {
   expect(await warningsOf(policy)).toEqual([[path, `Did you mean "${name}"?`]]);
@@ -22,6 +25,15 @@ test.each([
 test('entries that match a tool or a kind of step get none, even where another entry denies it', async () => {
   expect(await warningsOf({})).toEqual([]);
   expect(await warningsOf({ allow: ['llm', 'code', 'git.*'], deny: 'git.push', trust: 'http.*' })).toEqual([]);
+});
+
+test('a glob that leaves a write with none of its targets gets a warning', async () => {
+  const targets = { 'git.*': 'remote' };
+  const allow = ['git.push', 'git.commit', 'git.status'];
+  expect(await warningsOf({ allow, targets })).toEqual([
+    ['policy.targets["git.*"]', 'Narrow the entry, or add one for "git.commit".'],
+  ]);
+  expect(await warningsOf({ allow, targets: { ...targets, 'git.commit': 'message', 'shell.*': [] } })).toEqual([]);
 });
 
 test('a server that is down may have any tool, and one that is up has those that it lists', async () => {

@@ -75,7 +75,10 @@ test('tools shows gates and denials, and guesses a misspelt name', async () => {
   const { stdout } = await project.cli('tools');
   expect(stdout).toMatch(/^fail +read +denied/m);
   expect(stdout).toMatch(/^hold +read +policy/m);
-  expect((await project.json('tools', 'hold')).value).toMatchObject([{ gates: [{ source: 'policy', when: null }] }]);
+  expect(stdout).toMatch(/^filesystem.write_file .* \*path, content/m);
+  expect((await project.json('tools', 'hold')).value).toMatchObject([
+    { gates: [{ source: 'policy', when: null }], trusted: false, targets: null },
+  ]);
   expect((await project.cli('tools', 'ecko')).stderr).toContain('Did you mean "echo"?');
 });
 

@@ -8,6 +8,7 @@ test('the plan that `dplan init` writes runs to its end', async () => {
   onTestFinished(() => project.remove());
   rmSync(path.join(project.dir, 'dplan.config.json'));
   expect((await project.json('init')).value).toMatchObject({ created: ['dplan.config.yaml', 'plan.yaml'] });
+  expect(readFileSync(path.join(project.dir, 'dplan.config.yaml'), 'utf8')).toMatch(/^policy:\n.*\n {2}guard: true$/m);
   await project.startWorker();
   const { code, value } = await project.json('run', 'plan.yaml', '--yes');
   expect([code, value]).toMatchObject([0, { status: 'completed' }]);

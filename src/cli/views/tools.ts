@@ -11,20 +11,37 @@ export function toolTable(tools: ToolEntry[]): string[] {
       { title: 'TOOL', text: ({ name }) => name },
       { title: 'EFFECT', text: ({ effect }) => effect },
       { title: 'GATE', text: (tool) => (tool.denied ? 'denied' : gate(tool)) },
-      { title: 'ARGUMENTS', text: ({ input }) => fieldsOf(input).map(shortName).join(', '), least: 16 },
+      { title: 'OUTPUT', text: ({ trusted }) => (trusted ? 'trusted' : '') },
+      { title: 'ARGUMENTS', text: argumentsText, least: 16 },
     ]),
     '',
+    '? marks an optional argument, and * a target of the guard.',
     '`dplan tools NAME` describes one, with its arguments and output.',
   ];
 }
 
-export function toolLines({ name, description, effect, denied, gates, literal, input, output }: ToolEntry): string[] {
+function argumentsText({ input, targets }: ToolEntry): string {
+  return fieldsOf(input)
+    .map((field) => (targets?.includes(field.name) ? '*' : '') + shortName(field))
+    .join(', ');
+}
+
+function targetsText({ effect, targets }: ToolEntry): string {
+  if (targets?.length) return targets.join(', ');
+  if (targets) return 'none, so the guard never asks';
+  return effect === 'read' ? 'none' : 'not named, so the guard asks about every steered call';
+}
+
+export function toolLines(tool: ToolEntry): string[] {
+  const { name, description, effect, denied, gates, trusted, literal, input, output } = tool;
   const gate = gates.map(({ source, when }) => (when === null ? source : `${source} if ${when}`)).join('; ');
   return [
     ...[
       description ? `${name}: ${description}` : name,
       `Effect: ${effect}`,
       denied ? 'Denied by the policy: no plan may call it' : `Gate: ${gate || 'none'}`,
+      `Targets: ${targetsText(tool)}`,
+      `Trusted: ${trusted ? 'yes' : 'no, its output counts as outside text'}`,
     ].flatMap((text) => paragraph(text, '', '  ')),
     ...shapeLines('Arguments', input, literal),
     ...(output ? shapeLines('Output', output, []) : ['Output: not declared']),
