@@ -26,6 +26,8 @@ export const limits = {
   /** Past this, a plan or a step is refused whole, before the checks copy it several times. */
   fieldsInPlanOrStep: 10_000,
   warningsOfKind: 20,
+  /** Of outside text: the steps named along its way, and the mixes of inputs for which one sub-plan is followed. */
+  flow: { namesInPath: 8, mixesOfInputs: 16 },
   namesSearchedForHints: 200_000,
   cachedValidators: 1000,
   stepsInFile: 20_000,

@@ -1,7 +1,7 @@
 /** What exists for a config. `calls/` makes the calls. */
 import { type Config, ConfigError } from '../config/index.js';
 import { defaultModel } from '../config/models.js';
-import type { CheckContext, NamedPlans } from '../plan/index.js';
+import type { CheckContext } from '../plan/index.js';
 import type { Ceilings, NoticeKind, Quorum, ToolFacts } from '../protocol.js';
 import type { Tool } from '../tools/tool.js';
 import { undoneBy } from '../tools/undo.js';
@@ -26,7 +26,7 @@ export interface Catalog {
   /** Only a registered undo calls these. The policy allows each one if it allows the tool that it reverses. */
   undoTools: ReadonlyMap<string, CatalogTool>;
   actions: ReadonlyMap<string, CatalogTool>;
-  checkContext: CheckContext & { plans: NamedPlans };
+  checkContext: CheckContext & Required<Pick<CheckContext, 'plans' | 'policy'>>;
   /** Like `facts`, it takes any name, `llm` and `code` included. */
   denies(tool: string): boolean;
   facts(tool: string): ToolFacts;
@@ -68,9 +68,11 @@ async function catalogOf(config: Config, modules: ToolModules, extraTools: reado
   const models = config.models.map(({ name }) => name);
   const denies = (tool: string): boolean => isDenied(config.policy, (undoTools.has(tool) && undoneBy(tool)) || tool);
   const mcp = await startMcpServers(config, tools);
+  const facts = (tool: string): ToolFacts => factsOf(config, tool, tools.get(tool) ?? undoTools.get(tool));
   const checkContext = {
     tools,
     denies,
+    policy: { facts, guard: config.policy.guard },
     shortfall: (quorum: Quorum) => shortfallOf(config, quorum),
     unavailable: mcp.unavailable,
     models,
@@ -90,7 +92,7 @@ async function catalogOf(config: Config, modules: ToolModules, extraTools: reado
     actions,
     checkContext,
     denies,
-    facts: (tool) => factsOf(config, tool, tools.get(tool) ?? undoTools.get(tool)),
+    facts,
     ceilings: config.policy.ceilings,
     judge: models.includes(judgeModel) ? { model: judgeModel } : null,
     notifyOn: [

@@ -43,9 +43,8 @@ export const explain: Operation<CatalogCaller, typeof draft, Explained> = {
     const asActor = actor.role === 'agent' ? checkAsAgent(value, (own) => checkPlan(own, context).diagnostics) : found;
     const diagnostics = [...unread, ...locate(asActor)];
     const valid = !diagnostics.some(isError);
-    const facts: Catalog['facts'] = (tool) => catalog.facts(tool);
     const { concurrency } = catalog.ceilings;
-    const explanation = valid && checked ? explainPlan(checked, { inputs, concurrency, facts }) : null;
+    const explanation = valid && checked ? explainPlan(checked, { inputs, concurrency, ...context.policy }) : null;
     return { valid, diagnostics, ...read, explanation };
   },
 };

@@ -12,6 +12,7 @@ const warnings = new Set<DiagnosticCode>([
   'looks_declared',
   'changed_number',
   'wrong_braces',
+  'untrusted_flow',
 ]);
 
 /** A fix, for the place of its diagnostic. */

@@ -52,7 +52,7 @@ async function explain(file: string, options: ExplainOptions): Promise<ExitCode>
     } else {
       const { explanationLines } = await import('../views/explanation.js');
       const { concurrency } = catalog.ceilings;
-      const explanation = explainPlan(checked, { inputs, concurrency, facts: (tool) => catalog.facts(tool) });
+      const explanation = explainPlan(checked, { inputs, concurrency, ...catalog.checkContext.policy });
       answer(explanation, () => explanationLines(explanation, options));
     }
     return exitCodes.ok;

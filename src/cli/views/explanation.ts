@@ -5,13 +5,16 @@ import { table } from '../terminal/table.js';
 import { count, counted, dollars, duration } from '../terminal/text.js';
 import { paragraph } from './paragraph.js';
 
+const setters = { untrusted: 'the guard', policy: 'the policy', plan: 'the plan', default: 'default' };
+
 /** Writes and gates are never cut: they are what a reader must not miss. */
 export function explanationLines(explanation: Explanation, { all = false } = {}): string[] {
   const { steps, critical_path: path, writes, gates } = explanation;
   const most = all ? Infinity : limits.shownSteps;
   const rest = (total: number): string[] => (total > most ? [`… ${count(total - most)} more; --all lists them`] : []);
   const times = new Map(steps.map((step) => [step.id, timesText(step)]));
-  const name = (id: string): string => id + (times.get(id) ?? '');
+  const name = ({ step_id: id, via }: { step_id: string; via?: string }): string =>
+    id + (times.get(id) ?? '') + (via === undefined ? '' : `, in ${via}`);
   const sections = [
     summary(explanation).flatMap((text) => paragraph(text, '', '  ')),
     steps.length === 0 ? [] : [...stepTable(steps.slice(0, most), explanation), ...rest(steps.length)],
@@ -19,13 +22,13 @@ export function explanationLines(explanation: Explanation, { all = false } = {})
     [
       ...section(
         'Writes',
-        writes.map((write) => `${name(write.step_id)}: ${writeText(write)}`),
+        writes.map((write) => `${name(write)}: ${writeText(write)}`),
       ),
       ...(writes.length === 0 ? [] : paragraph(rollbackText(explanation), '  ')),
     ],
     section(
       'Gates',
-      gates.map((gate) => `${name(gate.step_id)}: ${gateText(gate)}`),
+      gates.map((gate) => `${name(gate)}: ${gateText(gate)}`),
     ),
   ];
   return sections.flatMap((lines) => (lines.length === 0 ? [] : ['', ...lines])).slice(1);
@@ -86,5 +89,5 @@ function gateText(gate: Explanation['gates'][number]): string {
   const { tool, undo, source, when, approvers, count, not_starter } = gate;
   const who = count ? `, for ${describeQuorum(approvers, count)}${not_starter ? ' other than the starter' : ''}` : '';
   const call = tool === null ? '' : `${undo ? 'its undo ' : ''}${tool}, `;
-  return `${call}gated by ${source === 'default' ? source : `the ${source}`}${when === null ? '' : ` if ${when}`}${who}`;
+  return `${call}gated by ${setters[source]}${when === null ? '' : ` if ${when}`}${who}`;
 }

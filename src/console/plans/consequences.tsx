@@ -8,7 +8,12 @@ import { Notice } from '../parts/notices.js';
 import { Facts, Section } from '../parts/page.js';
 import { Name, Text } from '../parts/text.js';
 
-const setters = { plan: 'the plan says so', policy: 'the policy says so', default: 'its tool asks by default' };
+const setters = {
+  untrusted: 'the guard checks what a model aims',
+  plan: 'the plan says so',
+  policy: 'the policy says so',
+  default: 'its tool asks by default',
+};
 
 function Lines({ lines, none }: { lines: ReactNode[]; none: string }): ReactNode {
   if (lines.length === 0) return <p className="quiet">{none}</p>;
@@ -22,14 +27,26 @@ function Lines({ lines, none }: { lines: ReactNode[]; none: string }): ReactNode
   );
 }
 
+function Via({ step }: { step: string | undefined }): ReactNode {
+  if (step === undefined) return null;
+  return (
+    <>
+      {' '}
+      in <Name>{step}</Name>
+    </>
+  );
+}
+
 export function Consequences({ explanation }: { explanation: Explanation }): ReactNode {
   const { writes, gates, estimate, open_ended, truncated, rollback } = explanation;
-  const changes = writes.map(({ step_id, tool, effect, undo }) => (
+  const agents = new Set(explanation.steps.flatMap(({ id, kind }) => (kind === 'agent' ? id : [])));
+  const changes = writes.map(({ step_id, via, tool, effect, undo }) => (
     <>
       <strong>
         <Text>{step_id}</Text>
       </strong>{' '}
-      calls <Name>{tool}</Name>
+      {agents.has(step_id) ? 'may call' : 'calls'} <Name>{tool}</Name>
+      <Via step={via} />
       {effect === 'idempotent' && ', which is safe to repeat'}.
       {undo !== null && rollback && (
         <>
@@ -39,20 +56,22 @@ export function Consequences({ explanation }: { explanation: Explanation }): Rea
       )}
     </>
   ));
-  const asks = gates.map(({ step_id, source, when, undo, approvers, count }) => (
+  const asks = gates.map(({ step_id, via, tool, source, when, undo, approvers, count }) => (
     <>
       {undo && 'The undo of '}
       <strong>
         <Text>{step_id}</Text>
       </strong>{' '}
       waits for <Text>{count === undefined ? 'an approval' : describeQuorum(approvers, count)}</Text>
-      {when !== null && (
+      {agents.has(step_id) && tool !== null && tool !== 'llm' && (
         <>
           {' '}
-          if <Name>{when}</Name>
+          to call <Name>{tool}</Name>
         </>
       )}
-      , since {setters[source]}.
+      <Via step={via} />
+      {when !== null && <> if {source === 'untrusted' ? <Text>{when}</Text> : <Name>{when}</Name>}</>}, since{' '}
+      {setters[source]}.
     </>
   ));
   return (

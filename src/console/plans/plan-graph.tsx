@@ -36,6 +36,11 @@ function parentOf({ id }: ExplainedStep): string | null {
   return id.includes('/') ? id.slice(0, id.lastIndexOf('/')) : null;
 }
 
+/** An agent may never make the call that such a gate holds. */
+function isChosen({ kind }: ExplainedStep, { tool, via }: Explanation['gates'][number]): boolean {
+  return kind === 'agent' && (tool !== 'llm' || via !== undefined);
+}
+
 function graphSteps({ steps, writes, gates, order }: Explanation, open: string[]): GraphStep[] {
   const writers = new Set(writes.map(({ step_id }) => step_id));
   const gated = Map.groupBy(
@@ -50,7 +55,7 @@ function graphSteps({ steps, writes, gates, order }: Explanation, open: string[]
   );
   return shown.map((step) => {
     const { id, kind, action, needs, times, when } = step;
-    const asks = gated.get(id)?.some((gate) => gate.when === null);
+    const asks = gated.get(id)?.some((gate) => gate.when === null && !isChosen(step, gate));
     const Icon = asks === undefined ? icons[kind] : Hand;
     const before = listedBefore.get(step);
     const notes = [

@@ -1,7 +1,16 @@
 /** Checks a name or a value against the tools, models and secrets that exist, the policy and JSON Schema. */
 import { hasExpression } from '../../expression/index.js';
 import { didYouMean } from '../../expression/nearest.js';
-import { type Effect, isJsonObject, type JsonObject, own, type Quorum, type Saving, savingIn } from '../../protocol.js';
+import {
+  type Effect,
+  isJsonObject,
+  type JsonObject,
+  own,
+  type Quorum,
+  type Saving,
+  savingIn,
+  type ToolFacts,
+} from '../../protocol.js';
 import { argumentProblems } from '../json-schema.js';
 import { schemaFault } from '../json-validator.js';
 import { type Path, stringsIn } from '../path.js';
@@ -47,6 +56,8 @@ export interface CatalogView {
   models?: readonly string[];
   /** Without it, any secret may go to any tool. */
   secrets?: { names: readonly string[]; allows(secret: string, tool: string): boolean };
+  /** The policy's say on each tool, and its `guard`. Without it, outside text is not followed. */
+  policy?: { facts: (tool: string) => ToolFacts; guard?: boolean };
   /** Why nobody could meet a quorum, if that is so. */
   shortfall?: (quorum: Quorum) => Shortfall | undefined;
 }

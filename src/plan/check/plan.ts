@@ -9,6 +9,7 @@ import { checkIncludes } from './includes.js';
 import { checkDefaults, checkGiven } from './inputs.js';
 import { checkNestedLocks } from './locks.js';
 import { runFieldsOf } from './run-fields.js';
+import { checkUntrustedFlow } from './untrusted-flow.js';
 
 export interface CheckContext extends CatalogView {
   /** The caller's inputs. With them, those that are missing, unknown or wrong are reported. */
@@ -41,12 +42,10 @@ export function checkPlan(value: unknown, given: CheckContext): CheckResult {
   const canSettle = read && (lock ?? labels) !== undefined && !soFar().some(isError);
   const settled = canSettle && runFieldsOf(main, { ...defaultsOf(main.root.declarations), ...read.inputs });
   const diagnostics = soFar();
-  const refused = diagnostics.some(isError);
-  return {
-    diagnostics,
-    checked: refused ? null : { ...compile(main, included?.files ?? [], context), ...settled },
-    inputs: read?.inputs,
-  };
+  if (diagnostics.some(isError)) return { diagnostics, checked: null, inputs: read?.inputs };
+  const checked = { ...compile(main, included?.files ?? [], context), ...settled };
+  const hasWarned = checkUntrustedFlow(checked, context, main.findings);
+  return { diagnostics: hasWarned ? soFar() : diagnostics, checked, inputs: read?.inputs };
 }
 
 function readOnce(plans: NamedPlans): NamedPlans {

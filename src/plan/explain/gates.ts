@@ -1,12 +1,20 @@
 /** Foresees whether a call will ask for approval. The policy comes first, then the plan, then the tool's default. */
 import { isTrue, type Scope } from '../../expression/index.js';
-import { type Gate, type JsonObject, type Quorum, savedAs, savingIn, type ToolFacts } from '../../protocol.js';
+import {
+  type Gate,
+  type GateReason,
+  type JsonObject,
+  type Quorum,
+  savedAs,
+  savingIn,
+  type ToolFacts,
+} from '../../protocol.js';
 import type { CompiledStep } from '../compiled.js';
 import { foresee, foreseeEach, partlyKnown } from './foresight.js';
 
 export interface ForeseenGate {
-  source: 'policy' | 'plan' | 'default';
-  /** The condition that only the run can settle; null if it is sure to ask. */
+  source: GateReason;
+  /** The condition that only the run can settle, which for the guard is in words; null if it is sure to ask. */
   when: string | null;
   /** These three are set if it says who must approve, or how many. */
   approvers?: string[] | null;
@@ -27,6 +35,24 @@ export function gatesOf(
   const saving = savingIn(facts, args);
   const saved = saving ? gatesAmong(saving.gate, namesOf(savedAs(saving, args)), false) : [];
   return [...gates, ...unlessCovered(saved, gates)];
+}
+
+/** The gates on a call that an agent chooses. It may give any arguments, and so have a read save its result. */
+export function gatesOfOffer({ gate, saving }: ToolFacts): ForeseenGate[] {
+  const gates = gatesOfTool(gate);
+  if (!saving) return gates;
+  const saves = `args.get('${saving.argument}')`;
+  const saved = gatesOfTool(saving.gate).map(({ when, ...rest }) => ({
+    ...rest,
+    when: when === null ? saves : `${saves} and (${when})`,
+  }));
+  return [...gates, ...unlessCovered(saved, gates)];
+}
+
+/** Only the run knows what a model has read, and what it names. */
+export function gateOfGuard(targets: string[] | undefined): ForeseenGate {
+  const unnamed = targets ? `, and its prompt does not name the ${targets.join(' or ')}` : '';
+  return { source: 'untrusted', when: `its model has read outside text${unnamed}` };
 }
 
 /** One approval answers all plain gates, while each quorum wants its own. */

@@ -1,9 +1,11 @@
 /** What a plan would do, worked out without running it. The instances of a step are told as one. */
 import { remembering } from '../../protocol/remembering.js';
-import { type Effect, effectWith, type JsonObject, type StepKind, type ToolFacts } from '../../protocol.js';
+import type { JsonObject, StepKind, ToolFacts } from '../../protocol.js';
 import type { Action, CheckedPlan } from '../compiled.js';
 import { kindOf } from '../kinds/index.js';
-import { type ForeseenGate, gatesOf, unlessCovered } from './gates.js';
+import { coverageOf, followText } from '../steering/follow.js';
+import { toolFinder } from '../steering/offered.js';
+import { type ExplainedGate, type ExplainedWrite, gatesOn, writesOf } from './consequences.js';
 import { type Span, Timeline } from './timeline.js';
 import { type Part, Unfolding } from './unfold.js';
 
@@ -36,9 +38,8 @@ export interface Explanation {
   steps: ExplainedStep[];
   critical_path: string[];
   estimate: { duration_ms: number; cost_usd: number; steps_without_duration: number; steps_without_cost: number };
-  writes: { step_id: string; tool: string; effect: Effect; undo: string | null }[];
-  /** `undo` says that the gate is on the step's undo call. */
-  gates: (ForeseenGate & { step_id: string; tool: string | null; undo: boolean })[];
+  writes: ExplainedWrite[];
+  gates: ExplainedGate[];
 }
 
 interface Context {
@@ -46,24 +47,29 @@ interface Context {
   facts: (tool: string) => ToolFacts;
   /** The policy's ceiling. */
   concurrency: number;
+  /** The policy's. */
+  guard?: boolean;
 }
 
 export function explainPlan(checked: CheckedPlan, context: Context): Explanation {
   const { root, settings } = checked;
-  const unfolding = new Unfolding(checked, context.inputs);
+  const factsOf = remembering(context.facts);
+  const coverage = coverageOf(settings, context.guard);
+  const unfolding = new Unfolding(checked, context.inputs, coverage && followText(checked, factsOf)?.flow);
   const concurrency = Math.min(settings.concurrency, context.concurrency);
   const timeline = new Timeline(unfolding.root, concurrency);
-  const acting = unfolding.parts.filter((part) => !part.loop);
+  const possible = unfolding.parts.filter((part) => !part.loop);
+  const acting = possible.filter((part) => part.agent === undefined);
   const leaves = acting.filter((part) => !part.inner);
   const countSteps = (test: (part: Part) => boolean): number => new Set(leaves.filter(test).map(({ id }) => id)).size;
-  const known = remembering(context.facts);
+  const known = { factsOf, toolsOf: toolFinder(checked), coverage, rollback: settings.rollback };
   return {
     plan_id: root.id,
     goal: root.goal?.description ?? null,
     order: root.order,
     concurrency,
     rollback: settings.rollback,
-    open_ended: settings.rolling !== null || leaves.some(({ action }) => action.openEnded),
+    open_ended: settings.rolling !== null || possible.some(({ action }) => action.openEnded),
     truncated: unfolding.truncated,
     steps: stepsOf(timeline.spans),
     critical_path: [...new Set(timeline.criticalPath().map(({ part }) => part.id))],
@@ -75,8 +81,8 @@ export function explainPlan(checked: CheckedPlan, context: Context): Explanation
         ({ costUsd, covered, action }) => costUsd === undefined && !covered.cost && action.mayCost,
       ),
     },
-    writes: distinct(acting.flatMap((part) => writesOf(part, known))),
-    gates: distinct(acting.flatMap((part) => gatesOn(part, known, settings.rollback))),
+    writes: distinct(possible.flatMap((part) => writesOf(part, known))),
+    gates: distinct(possible.flatMap((part) => gatesOn(part, known))),
   };
 }
 
@@ -128,24 +134,4 @@ function newStep({ part: { id, step, action }, startMs }: Span): ExplainedStep {
     estimated: false,
     cost_usd: null,
   };
-}
-
-type ToolLookup = Context['facts'];
-
-function writesOf({ id, step, action }: Part, factsOf: ToolLookup): Explanation['writes'] {
-  return action.tools.flatMap((tool) => {
-    const effect = step.effect ?? effectWith(factsOf(tool), step.args);
-    return effect === 'read' ? [] : [{ step_id: id, tool, effect, undo: step.undo?.tool ?? null }];
-  });
-}
-
-function gatesOn({ id, step, action, scope }: Part, factsOf: ToolLookup, rollback: boolean): Explanation['gates'] {
-  const { undo } = step;
-  const tool = action.callee;
-  const gates = gatesOf(step, tool === null ? undefined : factsOf(tool), scope);
-  const onCall = gates.map((gate) => ({ step_id: id, tool, undo: false, ...gate }));
-  // An approval covers the undo that it showed.
-  if (!undo || !rollback) return onCall;
-  const onUndo = unlessCovered(gatesOf(undo, factsOf(undo.tool), scope), gates);
-  return [...onCall, ...onUndo.map((gate) => ({ step_id: id, tool: undo.tool, undo: true, ...gate }))];
 }

@@ -7,6 +7,7 @@ import { kindOf } from '../kinds/index.js';
 import type { ActionFacts } from '../kinds/kind.js';
 import { explainLoop, type LoopFacts } from '../loops.js';
 import { childOf } from '../path.js';
+import type { PlanFlow, StepFlow } from '../steering/follow.js';
 import { foresee, type Foreseen, foreseeEach, partlyKnown } from './foresight.js';
 
 export interface Group {
@@ -30,6 +31,9 @@ export interface Part {
   costUsd?: number;
   /** A sub-plan step around it has an estimate, which stands for this one's too. */
   covered: Covered;
+  flow?: StepFlow;
+  /** For a step of a plan that an agent may run: the outermost such agent. It is in no group, and takes no time. */
+  agent?: string;
 }
 
 interface Covered {
@@ -37,7 +41,10 @@ interface Covered {
   cost: boolean;
 }
 
-type Place = Pick<Part, 'id' | 'step' | 'action' | 'scope' | 'covered'> & { source: unknown };
+type Place = Pick<Part, 'id' | 'step' | 'action' | 'scope' | 'covered' | 'flow' | 'agent'> & { source: unknown };
+
+/** What a plan's steps take from the step that runs it. */
+type Around = Pick<Part, 'covered' | 'agent'> & { prefix: string; flow?: PlanFlow };
 
 export class Unfolding {
   readonly parts: Part[] = [];
@@ -45,30 +52,44 @@ export class Unfolding {
   /** The run would pass its limit of instances, and what lies past it is left out. */
   truncated = false;
   private instancesLeft: number = limits.instancesInRun;
+  private readonly offered = new Set<string>();
 
   constructor(
     private readonly checked: CheckedPlan,
     inputs: JsonObject,
+    flow: PlanFlow | undefined,
   ) {
     const given = new Map(Object.entries(inputs));
-    this.root = this.plan(checked.root, checked.source, given, '', { time: false, cost: false });
+    this.root = this.plan(checked.root, checked.source, given, {
+      prefix: '',
+      covered: { time: false, cost: false },
+      flow,
+    });
   }
 
-  private plan(plan: CompiledPlan, source: unknown, given: Foreseen, prefix: string, covered: Covered): Group {
+  private plan(plan: CompiledPlan, source: unknown, given: Foreseen, { prefix, flow, ...around }: Around): Group {
     const defaults = Object.entries(plan.inputs).map(([name, value]) => [name, value ?? undefined] as const);
     const scope = { inputs: partlyKnown(new Map([...defaults, ...given])) };
     const sources = childOf(source, 'steps');
     const parts = plan.steps.map((step, index) => {
       const action = kindOf(step.action).explain(step.action);
-      const place = { id: prefix + step.id, step, action, scope, covered, source: childOf(sources, index) };
+      const place = {
+        ...around,
+        id: prefix + step.id,
+        step,
+        action,
+        scope,
+        flow: flow?.steps.get(step.id),
+        source: childOf(sources, index),
+      };
       const loop = explainLoop(step);
       return loop ? this.loop(place, loop) : this.single(place);
     });
     return { parts, width: plan.order === 'listed' ? 1 : Infinity };
   }
 
-  private add({ id, step, action, scope, covered }: Place): Part {
-    const part = { id, step, action, scope, covered, rank: this.parts.length };
+  private add({ id, step, action, scope, covered, flow, agent }: Place): Part {
+    const part = { id, step, action, scope, covered, flow, agent, rank: this.parts.length };
     this.parts.push(part);
     return part;
   }
@@ -93,7 +114,7 @@ export class Unfolding {
   }
 
   private single(place: Place): Part {
-    const { id, step, scope, covered, source } = place;
+    const { id, step, scope, covered, source, flow, agent } = place;
     const { action } = step;
     const part = this.add(place);
     const cost = childOf(childOf(source, 'estimate'), 'cost_usd');
@@ -106,9 +127,22 @@ export class Unfolding {
     const sub = 'inline' in action ? { plan: action.inline, source: childOf(source, action.kind) } : named;
     if (sub && this.reserve(sub.plan.steps.length)) {
       const inside = { time: covered.time || part.ms !== undefined, cost: covered.cost || part.costUsd !== undefined };
-      part.inner = this.plan(sub.plan, sub.source, foreseeEach(step.args, scope), `${id}/`, inside);
+      const around = { prefix: `${id}/`, covered: inside, agent, flow: flow?.inner[0]?.flow };
+      part.inner = this.plan(sub.plan, sub.source, foreseeEach(step.args, scope), around);
     }
+    for (const name of part.action.plans ?? []) this.offer(part, name);
     return part;
+  }
+
+  /** The agent may give any input, so no default is sure. One unfolding serves all instances of the agent. */
+  private offer({ id, covered, flow, agent = id }: Part, name: string): void {
+    const named = own(this.checked.named, name);
+    const prefix = `${id}/${name}/`;
+    if (!named || this.offered.has(prefix) || !this.reserve(named.plan.steps.length)) return;
+    this.offered.add(prefix);
+    const unknown = new Map(Object.keys(named.plan.inputs).map((input) => [input, undefined]));
+    const inner = flow?.inner.find((use) => use.offeredAs === name)?.flow;
+    this.plan(named.plan, named.source, unknown, { prefix, covered, agent, flow: inner });
   }
 }
 

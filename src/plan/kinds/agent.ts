@@ -86,5 +86,15 @@ export const agent: Kind<Agent, AgentAction> = {
     plans: listed(plans),
     max_turns,
   }),
-  explain: ({ tools }) => ({ label: 'agent', callee: 'llm', tools, takesSlot: true, mayCost: true, openEnded: false }),
+  explain: ({ tools, plans, files }) => ({
+    label: 'agent',
+    callee: 'llm',
+    tools,
+    plans,
+    model: 'agent',
+    readsOutside: files !== undefined,
+    takesSlot: true,
+    mayCost: true,
+    openEnded: false,
+  }),
 };

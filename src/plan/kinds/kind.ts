@@ -51,6 +51,12 @@ export interface ActionFacts {
   callee: string | null;
   /** The tools that it may call, and so write with, as globs. */
   tools: string[];
+  /** The named plans that it may choose to run. */
+  plans?: string[];
+  /** Set if a model writes its output, or its steps. An agent also chooses its calls. */
+  model?: 'agent' | 'llm' | 'planner';
+  /** It may take in text from outside the run, other than through a tool or an expression. */
+  readsOutside?: boolean;
   /** It counts against the plan's `concurrency`. */
   takesSlot: boolean;
   /** Without an estimate, its cost is unknown and not zero. */

@@ -14,5 +14,14 @@ export const llm: Kind<Question, Question & { kind: 'llm' }> = {
   tools: () => [],
 
   compile: (value) => ({ kind: 'llm', ...value }),
-  explain: () => ({ label: 'llm', callee: 'llm', tools: [], takesSlot: true, mayCost: true, openEnded: false }),
+  explain: ({ files }) => ({
+    label: 'llm',
+    callee: 'llm',
+    tools: [],
+    model: 'llm',
+    readsOutside: files !== undefined,
+    takesSlot: true,
+    mayCost: true,
+    openEnded: false,
+  }),
 };

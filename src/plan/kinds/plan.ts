@@ -66,6 +66,7 @@ export const plan: Kind<string | SubPlan, PlanAction> = {
     label: labelOf(action),
     callee: null,
     tools: [],
+    model: 'goal' in action ? 'planner' : undefined,
     takesSlot: true,
     mayCost: true,
     openEnded: 'goal' in action,

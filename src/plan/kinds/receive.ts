@@ -54,6 +54,7 @@ export const receive: Kind<Receive, { kind: 'receive'; event: string; timeoutMs?
     label: `receive ${event}`,
     callee: null,
     tools: [],
+    readsOutside: true,
     takesSlot: false,
     mayCost: false,
     openEnded: false,

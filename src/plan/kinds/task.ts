@@ -24,5 +24,13 @@ export const task: Kind<string, { kind: 'task'; text: string }> = {
   output: () => anything,
 
   compile: (text) => ({ kind: 'task', text }),
-  explain: () => ({ label: 'task', callee: null, tools: [], takesSlot: false, mayCost: true, openEnded: false }),
+  explain: () => ({
+    label: 'task',
+    callee: null,
+    tools: [],
+    readsOutside: true,
+    takesSlot: false,
+    mayCost: true,
+    openEnded: false,
+  }),
 };
