@@ -41,6 +41,19 @@ export default defineConfig(
     },
   },
   {
+    files: ['test/**'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['mock', 'doMock'].map((property) => ({
+          object: 'vi',
+          property,
+          message: 'It would stay for the later files of the process. Use vi.spyOn, or vi.hoisted.',
+        })),
+      ],
+    },
+  },
+  {
     files: ['src/console/**/*.{ts,tsx}'],
     plugins: { 'react-hooks': reactHooks },
     rules: {

@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-/** These change nothing in their process, so they share one, and its modules are loaded once. */
+/** These change nothing in their process, so they share the project's modules too. */
 const pure = ['test/{expression,plan,engine,docs,console/unit}/**/*.test.ts'];
 const needNoServer = [
   'test/{simulator,transcripts,config,catalog,calls,tools}/**/*.test.ts',
@@ -9,19 +9,27 @@ const needNoServer = [
 
 // No test, nor any process that one starts, may ask a real metadata service for credentials.
 process.env.AWS_EC2_METADATA_DISABLED = 'true';
+// The tests stay on loopback, and each Node that they start would parse these certificates first.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
+const shared = { isolate: false, testTimeout: 30_000 };
+const setupFiles = 'test/support/fresh-file.ts';
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Many files wait for a timeout or a restart, and the third keeps two cores busy meanwhile.
+    maxWorkers: 3,
     projects: [
-      { test: { name: 'pure', include: pure, isolate: false, testTimeout: 30_000 } },
-      { test: { name: 'unit', include: needNoServer, testTimeout: 30_000 } },
+      { test: { ...shared, name: 'pure', include: pure } },
+      { test: { ...shared, name: 'unit', include: needNoServer, setupFiles } },
       {
         test: {
+          ...shared,
           name: 'server',
           include: ['test/**/*.test.ts'],
           exclude: [...pure, ...needNoServer],
           globalSetup: 'test/support/server.ts',
+          setupFiles,
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },

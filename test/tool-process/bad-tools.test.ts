@@ -5,10 +5,9 @@ import { limits } from '../../src/limits.js';
 import { hasEnded, until, withToolProcess } from './setup.js';
 
 // Only the waits of half a minute and more are shortened.
-vi.mock('../../src/limits.js', async (original) => {
-  const real = await original();
-  const toolProcess = { ...real.limits.toolProcess, strayMs: 2000, writePatienceMs: 4000 };
-  return { ...real, limits: { ...real.limits, toolProcess } };
+await vi.hoisted(async () => {
+  const { toolProcess } = (await import('../../src/limits.js')).limits;
+  Object.assign(toolProcess, { strayMs: 2000, writePatienceMs: 4000 });
 });
 
 const hold = true;
