@@ -10,6 +10,7 @@ import {
   type ToolFacts,
 } from '../../protocol.js';
 import type { CompiledStep } from '../compiled.js';
+import { quote } from '../wording.js';
 import { foresee, foreseeEach, partlyKnown } from './foresight.js';
 
 export interface ForeseenGate {
@@ -51,7 +52,7 @@ export function gatesOfOffer({ gate, saving }: ToolFacts): ForeseenGate[] {
 
 /** Only the run knows what a model has read, and what it names. */
 export function gateOfGuard(targets: string[] | undefined): ForeseenGate {
-  const unnamed = targets ? `, and its prompt does not name the ${targets.join(' or ')}` : '';
+  const unnamed = targets ? `, and its prompt does not name the call's ${targets.map(quote).join(' or ')}` : '';
   return { source: 'untrusted', when: `its model has read outside text${unnamed}` };
 }
 
