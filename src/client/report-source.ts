@@ -7,6 +7,7 @@ import {
   overviewOf,
   type PageOptions,
   pageOf,
+  rowsOf,
   type StepRow,
   type Summary,
 } from '../protocol/overview.js';
@@ -60,15 +61,27 @@ export function storedReport(
   { summary, steps }: Outline,
   readPlan?: PlanReader,
 ): HeldReport {
+  async function step(stepId: string): Promise<StepReport | null> {
+    const at = indexOfStep(steps, stepId);
+    return steps[at]?.cut ? ((await values.part(id, ['steps', at])) as StepReport) : (steps[at] ?? null);
+  }
+  async function uncut({ cut, ...row }: StepRow): Promise<StepRow> {
+    return cut ? { ...row, ...(await step(row.id)) } : row;
+  }
   return {
     heldSteps: steps.length,
     tree: heldTree(summary, steps, readPlan),
     report: async () => JSON.parse((await values.load(id)).toString()) as Report,
-    overview: (options) => Promise.resolve({ summary, page: pageOf(steps, options) }),
-    async step(stepId) {
-      const at = indexOfStep(steps, stepId);
-      return steps[at]?.cut ? ((await values.part(id, ['steps', at])) as StepReport) : (steps[at] ?? null);
+    async overview(options) {
+      const page = pageOf(steps, options);
+      // All of a run's steps share the room of an outline, which leaves too little to read a long conversation by.
+      const isRead = options.within !== undefined && options.values !== false;
+      if (!isRead || page.steps.length > limits.reading.stepsInPage) return { summary, page };
+      const rows: StepRow[] = [];
+      for (const row of page.steps) rows.push(await uncut(row));
+      return { summary, page: { ...page, steps: rowsOf(rows) } };
     },
+    step,
     field: async <Name extends keyof Report>(name: Name) => (await values.part(id, [name])) as Report[Name],
   };
 }

@@ -36,7 +36,7 @@ export const tree = runOperation({
     offset: z.int().min(0).optional().describe('The `next_offset` of the page before.'),
     limit: z.int().min(1).max(limits.tree.mostRows).optional().describe('The most rows in a page.'),
     at: z.string().optional().describe('In place of `offset`: the page that holds this step, unfolded down to it.'),
-    inside: z.int().min(0).optional().describe('The most instances of a loop. Failed and waiting ones come first.'),
+    inside: z.int().min(0).optional().describe('The most steps inside a loop or an agent.'),
     status: z.enum(stepStatuses).optional().describe('Only steps with this status, as a flat list.'),
     search: z.string().optional().describe('Only steps with this text in their id, tool or description, likewise.'),
   }),
@@ -70,6 +70,14 @@ export const steps = runOperation({
       .optional()
       .describe('Which come first: as listed, some of each status, or failures and then requests.'),
     values: z.boolean().optional().describe('If false, steps come without arguments and outputs.'),
+    within: z
+      .string()
+      .optional()
+      .describe("Only the steps directly inside this one, such as an agent's turns and calls."),
+    around: z
+      .string()
+      .optional()
+      .describe('In place of `offset`: the page around this step. For any other id, the last steps.'),
   }),
   body: ({ run_id, ...page }, { runs }) => runs.reader(run_id).steps(page),
 });

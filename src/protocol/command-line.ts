@@ -1,4 +1,5 @@
 import { awaitedEvent } from './events.js';
+import { isAboutTurn } from './model-words.js';
 import type { Request } from './report.js';
 import { unsafeCharacters } from './safe-text.js';
 
@@ -12,6 +13,7 @@ export function answers(runId: string, request: Request): [string, ...string[]] 
     case 'task':
       return [resolve('--output', 'JSON'), resolve('--fail')];
     case 'escalation':
+      if (isAboutTurn(request)) return [resolve('--retry'), resolve('--fail')];
       return [resolve('--retry'), resolve('--accept'), resolve('--output', 'JSON'), resolve('--fail')];
     case 'event':
       return [commandLine('send', [runId, awaitedEvent(request) ?? ''], ['--data', 'JSON']), resolve('--fail')];

@@ -10,10 +10,17 @@ import {
   type StepReport,
   type StepStatus,
 } from './report.js';
+import type { Spending } from './spending.js';
 import { pickSteps, type StepPick } from './step-picks.js';
+import { excusedAmong } from './step-tree/agents.js';
+import { within } from './step-tree/within.js';
 
 /** A step, with the start of each long value. `cut` names the fields that are not whole. */
-export type StepRow = StepReport & { cut?: ('args' | 'output')[] };
+export type StepRow = StepReport & {
+  cut?: ('args' | 'output')[];
+  /** It is, or is in, an agent's call whose failure or rejection only goes back to the model. */
+  excused?: true;
+};
 
 /** A report without its steps. It has the oldest requests, each whole, and the latest decisions and revisions. */
 export interface Summary extends Omit<Report, 'steps'> {
@@ -22,7 +29,9 @@ export interface Summary extends Omit<Report, 'steps'> {
   totals: Record<'steps' | 'requests' | 'decisions' | 'revisions', number>;
   /** Superseded steps are not counted. */
   step_counts: Partial<Record<StepStatus, number>>;
-  /** The last rejected step, which is an instance or a sub-step if any is. */
+  /** Those of `step_counts` that are `excused`, if any are. */
+  excused_counts?: Partial<Record<StepStatus, number>>;
+  /** The last rejected step that is not excused, which is an instance or a sub-step if any is. */
   last_rejected: string | null;
   /** How many steps have an undo, how many were undone, and the first that were not. */
   rollback: { steps: number; undone: number; left: Pick<StepReport, 'id' | 'undo'>[] };
@@ -35,12 +44,20 @@ export interface PageOptions {
   limit?: number;
   /** If false, rows come without arguments and outputs. */
   values?: boolean;
+  /** Only the steps directly inside this one. */
+  within?: string;
+  /** In place of `offset`: the page that holds this step or, if there is no such step, the last steps. */
+  around?: string;
 }
 
 export interface StepPage {
   steps: StepRow[];
   total: number;
   next_offset: number | null;
+  /** Given for `around` and for `within`. */
+  offset?: number;
+  /** Given for `within`: what all the steps inside have used, on any page and at any depth. */
+  usage?: Spending;
 }
 
 export interface Overview {
@@ -77,7 +94,7 @@ function rowWith(step: StepRow, args: JsonObject, output: Json): StepRow {
   return cut.length > 0 ? { ...row, cut } : row;
 }
 
-function rowsOf(steps: StepRow[]): StepRow[] {
+export function rowsOf(steps: StepRow[]): StepRow[] {
   const room = roomAmong(2 * steps.length);
   return steps.map((step) => rowWith(step, shortened(step.args, room), shortened(step.output, room)));
 }
@@ -107,11 +124,16 @@ export type CountedStep = Pick<StepReport, 'id' | 'status' | 'attempts' | 'undo'
 
 export type ReportWith<Row> = Omit<Report, 'steps'> & { steps: Row[] };
 
+function countsOf(steps: Iterable<CountedStep>): Summary['step_counts'] {
+  const counts: Summary['step_counts'] = {};
+  for (const { status, superseded } of steps) if (!superseded) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
+
 export function summaryOf({ steps, ...report }: ReportWith<CountedStep>): Summary {
   const { entries, valueCharacters } = limits.reading;
   const { requests, revisions } = report;
-  const step_counts: Summary['step_counts'] = {};
-  for (const { status, superseded } of steps) if (!superseded) step_counts[status] = (step_counts[status] ?? 0) + 1;
+  const excused = excusedAmong(steps);
   const withUndo = steps.filter(({ undo }) => undo);
   const left = withUndo.filter(({ undo }) => undo?.status !== 'completed');
   const output = shortened(report.output, valueCharacters.most);
@@ -136,8 +158,10 @@ export function summaryOf({ steps, ...report }: ReportWith<CountedStep>): Summar
       decisions: report.decisions.length,
       revisions: revisions.length,
     },
-    step_counts,
-    last_rejected: steps.findLast((step) => step.status === 'rejected' && !step.superseded)?.id ?? null,
+    step_counts: countsOf(steps),
+    ...(excused.size > 0 && { excused_counts: countsOf(excused) }),
+    last_rejected:
+      steps.findLast((step) => step.status === 'rejected' && !step.superseded && !excused.has(step))?.id ?? null,
     rollback: {
       steps: withUndo.length,
       undone: withUndo.length - left.length,
@@ -150,15 +174,28 @@ export function countOr(given: unknown, fallback: number): number {
   return typeof given === 'number' && given >= 0 ? Math.floor(given) : fallback;
 }
 
+function offsetFor(steps: StepRow[], id: string, limit: number): number {
+  const place = steps.findLastIndex((step) => step.id === id);
+  return Math.max(0, place < 0 ? steps.length - limit : place - Math.floor(limit / 2));
+}
+
 /** The options may come from anyone. */
-export function pageOf(steps: StepRow[], options: { [Key in keyof PageOptions]?: unknown }): StepPage {
-  const offset = countOr(options.offset, 0);
-  const end = offset + Math.min(countOr(options.limit, limits.reading.stepsInPage), limits.reading.mostStepsInPage);
+export function pageOf(all: StepRow[], options: { [Key in keyof PageOptions]?: unknown }): StepPage {
+  const excused = excusedAmong(all);
+  const marked = all.map((step): StepRow => (excused.has(step) ? { ...step, excused: true } : step));
+  const inside = typeof options.within === 'string' ? within(marked, options.within) : undefined;
+  const steps = inside?.steps ?? marked;
+  const limit = Math.min(countOr(options.limit, limits.reading.stepsInPage), limits.reading.mostStepsInPage);
+  const found = typeof options.around === 'string' ? offsetFor(steps, options.around, limit) : undefined;
+  const offset = found ?? countOr(options.offset, 0);
+  const end = offset + limit;
   const picked = pickSteps(steps, options.pick, offset, end);
   return {
     steps: options.values === false ? picked.map((step) => rowWith(step, {}, null)) : rowsOf(picked),
     total: steps.length,
     next_offset: end < steps.length ? end : null,
+    ...((found ?? inside) !== undefined && { offset }),
+    ...(inside && { usage: inside.usage }),
   };
 }
 

@@ -4,6 +4,13 @@ import type { StepReport, StepStatus } from './report.js';
 /** `varied` has some of each status, for a person. `urgent` has failures, then requests, then the latest results. */
 export type StepPick = 'listed' | 'varied' | 'urgent';
 
+type Ranked = StepReport & { excused?: true };
+
+/** What an agent has got over is no more urgent than what it has done. */
+function standingOf({ status, excused }: Ranked): StepStatus {
+  return excused ? 'completed' : status;
+}
+
 export const urgent: StepStatus[] = [
   'needs_escalation',
   'awaiting_approval',
@@ -29,7 +36,7 @@ export function inTurns<Item>(groups: Iterable<Item>[], most: number): Item[] {
 
 function varied(steps: StepReport[], most: number): StepReport[] {
   const group = (status: StepStatus): StepReport[] => {
-    const found = steps.filter((step) => step.status === status);
+    const found = steps.filter((step) => standingOf(step) === status);
     return status === 'completed' ? found.reverse() : found;
   };
   return [urgent, calm].flatMap((statuses) => inTurns(statuses.map(group), most));
@@ -49,8 +56,9 @@ const urgency: Record<StepStatus, number> = {
 };
 
 /** Lower is more urgent. Of completed steps, the last ones hold the results. */
-export function urgencyOf({ status, superseded }: StepReport, index: number): number {
-  if (superseded) return urgency.pending;
+export function urgencyOf(step: Ranked, index: number): number {
+  if (step.superseded) return urgency.pending;
+  const status = standingOf(step);
   return urgency[status] + (status === 'completed' ? 1 / (index + 2) : 0);
 }
 

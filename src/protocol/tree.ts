@@ -8,7 +8,7 @@ export interface TreeOptions {
   limit?: number;
   /** In place of `offset`: the page that holds this step. The steps around it count as open. */
   at?: string;
-  /** The most instances that an open loop shows. */
+  /** The most instances that an open loop shows, and the most turns and calls of an agent. */
   inside?: number;
   /** With either of these two, the rows are the matches at any depth, as a flat list. */
   status?: StepStatus;
@@ -30,6 +30,7 @@ export interface TreeRow extends Pick<
   | 'finished_at'
   | 'waiting_for'
   | 'superseded'
+  | 'usage'
 > {
   /** Unique, where a superseded step shares its id with another. */
   key: string;
@@ -37,8 +38,10 @@ export interface TreeRow extends Pick<
   depth: number;
   /** In a listed plan, the step before it is among them. */
   needs: string[];
-  /** The steps directly inside it, without the superseded ones. */
-  inside: { total: number; counts: Partial<Record<StepStatus, number>> } | null;
+  /** The steps directly inside it, without the superseded ones. Only an agent has `turns`. */
+  inside: { total: number; counts: Partial<Record<StepStatus, number>>; turns?: number } | null;
+  /** It is an agent's call, whose failure or rejection only goes back to the model. */
+  excused?: true;
   /** It is on the path that has decided how long the run took. */
   critical: boolean;
 }

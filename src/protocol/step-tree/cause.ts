@@ -1,12 +1,12 @@
 /** Finds the step that a run failed for. A step that ends as its child did takes that child's error, which leads to it. */
 import type { StepError } from '../report.js';
+import { hasGoneWrong } from './agents.js';
 import { encloses, findIn, type Identified, type TreeSource } from './source.js';
 
 type Outcome = { error: StepError | null; isRejected: boolean };
 
-function hasGoneWrong<Step extends Identified>(source: TreeSource<Step>, step: Step): boolean {
-  const status = source.status(step);
-  return (status === 'failed' || status === 'rejected') && !source.isSuperseded(step);
+function standsWrong<Step extends Identified>(source: TreeSource<Step>, step: Step): boolean {
+  return hasGoneWrong(source.status(step)) && !source.isSuperseded(step);
 }
 
 function culpritAmong<Step extends Identified>(
@@ -14,7 +14,7 @@ function culpritAmong<Step extends Identified>(
   steps: Step[],
   { error, isRejected }: Outcome,
 ): Step | undefined {
-  const suspects = steps.filter((step) => hasGoneWrong(source, step) && !source.isExcused(step));
+  const suspects = steps.filter((step) => standsWrong(source, step) && !source.isExcused(step));
   const named = error?.message.split(': ', 1)[0] ?? '';
   return (
     suspects.find((step) => step.id === named || encloses(step, named)) ??
@@ -36,5 +36,5 @@ export function causeOf<Step extends Identified>(source: TreeSource<Step>): stri
     stoppedAt === null
       ? culpritAmong(source, steps, { error, isRejected: error.type === 'rejected' })
       : findIn(source, stoppedAt);
-  return step && hasGoneWrong(source, step) ? deepestIn(source, step).id : null;
+  return step && standsWrong(source, step) ? deepestIn(source, step).id : null;
 }

@@ -1,5 +1,5 @@
 /** The measured critical path: from the step that ended last, back through whichever need ended last. */
-import { type Identified, isInstance, type TreeSource } from './source.js';
+import { areInstances, type Identified, type TreeSource } from './source.js';
 
 /** The place of the step that ended last. Of those that ended together, it is the one listed last. */
 function latest(places: Iterable<number>, ends: (number | null)[]): number | undefined {
@@ -15,7 +15,7 @@ function latest(places: Iterable<number>, ends: (number | null)[]): number | und
 function pathAmong<Step extends Identified>(source: TreeSource<Step>, owner: Step | null, steps: Step[]): Step[] {
   const ends = steps.map((step) => (source.isSuperseded(step) ? null : source.endedAt(step)));
   const isSequence = source.isSequence(owner);
-  const placeOf = new Map(steps.some(isInstance) ? [] : steps.map(({ id }, place) => [id, place]));
+  const placeOf = new Map(areInstances(steps, owner) ? [] : steps.map(({ id }, place) => [id, place]));
   const waitedFor = (place: number): number[] => {
     const step = steps[place];
     const needs = step ? source.needs(step).flatMap((id) => placeOf.get(id) ?? []) : [];

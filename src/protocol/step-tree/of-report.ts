@@ -3,7 +3,8 @@ import { isJsonObject, type Json, type JsonObject } from '../json.js';
 import type { Outline, StepRow } from '../overview.js';
 import { remembering } from '../remembering.js';
 import type { Report } from '../report.js';
-import { encloses, isInstance, type TreeSource } from './source.js';
+import { excusedAmong, roleIn } from './agents.js';
+import { areInstances, encloses, isInstance, type TreeSource } from './source.js';
 
 interface Branch {
   id: string;
@@ -49,6 +50,7 @@ export function treeOfReport(
   plan?: JsonObject,
 ): ReportTree {
   const steps = branchesOf(rows);
+  const excused = excusedAmong(rows);
   const planIn = (owner: Branch | null): JsonObject | undefined => {
     const inline = owner ? written(owner)?.[owner.row.kind] : plan;
     return isJsonObject(inline) && Array.isArray(inline.steps) ? inline : undefined;
@@ -58,11 +60,11 @@ export function treeOfReport(
   );
   const prefixOf = ({ parent }: Branch): string => (parent ? `${parent.id}/` : '');
   const written = (step: Branch): JsonObject | undefined =>
-    step.parent && isInstance(step)
+    step.parent && isInstance(step, step.parent)
       ? written(step.parent)
       : writtenIn(step.parent ?? null).get(step.id.slice(prefixOf(step).length));
   const statedNeeds = (step: Branch): string[] =>
-    [isInstance(step) ? [] : written(step)?.needs]
+    [isInstance(step, step.parent) ? [] : written(step)?.needs]
       .flat()
       .flatMap((id) => (typeof id === 'string' ? prefixOf(step) + id : []));
   return {
@@ -72,12 +74,15 @@ export function treeOfReport(
     inside: ({ inside }) => inside,
     status: ({ row }) => row.status,
     isSuperseded: ({ row }) => row.superseded === true,
-    isExcused: (step) => !isInstance(step) && written(step)?.optional === true,
+    isExcused: (step) =>
+      roleIn(step.parent, step)
+        ? excused.has(step.row)
+        : !isInstance(step, step.parent) && written(step)?.optional === true,
     endedAt: ({ row }) => (row.started_at === null ? null : row.finished_at ? Date.parse(row.finished_at) : Infinity),
     needs: (step) => step.row.needs ?? statedNeeds(step),
     isSequence: remembering((owner) => {
       const inside = owner ? (owner.inside ?? []) : steps;
-      const stated = inside.some(isInstance) ? undefined : planIn(owner);
+      const stated = areInstances(inside, owner) ? undefined : planIn(owner);
       if (!stated) return ranInSequence(inside);
       return stated.order
         ? stated.order === 'listed'

@@ -5,6 +5,7 @@ import { remembering } from '../remembering.js';
 import type { StepError } from '../report.js';
 import { shorten } from '../safe-text.js';
 import type { TreeOptions, TreePage, TreeRow } from '../tree.js';
+import { hasGoneWrong, roleIn } from './agents.js';
 import { causeOf } from './cause.js';
 import { criticalTest } from './critical.js';
 import { type Identified, isInstance, type TreeSource } from './source.js';
@@ -22,13 +23,14 @@ function lineOf<Step>({ step, parent }: Placed<Step>): Step[] {
   return parent ? [...lineOf(parent), step] : [step];
 }
 
-function countsIn<Step extends Identified>(source: TreeSource<Step>, steps: Step[]): TreeRow['inside'] {
+function countsIn<Step extends Identified>(source: TreeSource<Step>, owner: Step, steps: Step[]): TreeRow['inside'] {
   const inside: TreeRow['inside'] = { total: 0, counts: {} };
   for (const step of steps) {
     if (source.isSuperseded(step)) continue;
     const status = source.status(step);
     inside.counts[status] = (inside.counts[status] ?? 0) + 1;
     inside.total++;
+    if (roleIn(owner, step) === 'turn') inside.turns = (inside.turns ?? 0) + 1;
   }
   return inside;
 }
@@ -49,7 +51,7 @@ function needsOf<Step extends Identified>(
   isListed: (owner: Step | null) => boolean,
 ): string[] {
   const needs = source.needs(step);
-  if (isInstance(step) || !isListed(parent?.step ?? null)) return needs;
+  if (isInstance(step, parent?.step) || !isListed(parent?.step ?? null)) return needs;
   const beside = parent ? source.inside(parent.step) : source.steps;
   for (let before = place - 1, other; (other = beside?.[before]); before--)
     if (!source.isSuperseded(other)) return [...new Set([...needs, other.id])];
@@ -63,6 +65,8 @@ function rowOf<Step extends Identified>(
   const { args, output, judgments, ...report } = source.report(placed.step);
   const { id, superseded, undo } = report;
   const inner = source.inside(placed.step);
+  const isExcusedCall =
+    hasGoneWrong(report.status) && roleIn(placed.parent?.step, placed.step) === 'call' && source.isExcused(placed.step);
   return {
     key: superseded ? `${id} superseded` : id,
     ...report,
@@ -71,7 +75,8 @@ function rowOf<Step extends Identified>(
     skip_reason: short(report.skip_reason),
     undo: undo && { status: undo.status, error: shortError(undo.error) },
     parent: placed.parent?.step.id ?? null,
-    inside: inner ? countsIn(source, inner) : null,
+    inside: inner ? countsIn(source, placed.step, inner) : null,
+    ...(isExcusedCall && { excused: true }),
   };
 }
 

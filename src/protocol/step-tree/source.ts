@@ -25,8 +25,13 @@ export interface TreeSource<Step extends Identified> {
   report(step: Step): StepReport;
 }
 
-export function isInstance({ id }: Identified): boolean {
-  return id.endsWith(']');
+/** Its own id cannot tell, since that of an agent's turn ends alike. */
+export function isInstance({ id }: Identified, parent: Identified | null | undefined): boolean {
+  return !!parent && id[parent.id.length] === '[';
+}
+
+export function areInstances([first]: Identified[], parent: Identified | null): boolean {
+  return first !== undefined && isInstance(first, parent);
 }
 
 /** Whether an address is that of a step at any depth inside this one. */

@@ -1,6 +1,7 @@
 /** Which steps a tree shows, in listed order. */
 import type { StepStatus } from '../report.js';
-import { encloses, type Identified, isInstance, type TreeSource } from './source.js';
+import { roleIn } from './agents.js';
+import { areInstances, encloses, type Identified, type TreeSource } from './source.js';
 
 /** A step where it stands. */
 export interface Placed<Step> {
@@ -49,12 +50,32 @@ function shownInstances<Step extends Identified>(
     .sort((a, b) => a - b);
 }
 
+/** Turns and calls follow from each other, so a stretch of them is shown: the last, or one with what is asked for. */
+function shownOfAgent(steps: Identified[], { open, at, inside }: Folding): number[] {
+  const placeOf = (id = ''): number => steps.findIndex((step) => step.id === id || encloses(step, id));
+  const asked = [at, ...open.toReversed()].map(placeOf).find((place) => place >= 0);
+  const length = Math.max(inside, asked === undefined ? 0 : 1);
+  const last = steps.length - length;
+  const first = asked === undefined || asked >= last ? last : Math.min(last, asked - (asked % length));
+  return Array.from({ length }, (_, index) => first + index);
+}
+
+function shownPlaces<Step extends Identified>(
+  source: TreeSource<Step>,
+  owner: Step | undefined,
+  steps: Step[],
+  folding: Folding,
+): Iterable<number> {
+  if (!owner || !steps[0] || steps.length <= folding.inside) return steps.keys();
+  if (areInstances(steps, owner)) return shownInstances(source, owner, steps, folding);
+  return roleIn(owner, steps[0]) ? shownOfAgent(steps, folding) : steps.keys();
+}
+
 export function unfolded<Step extends Identified>(source: TreeSource<Step>, folding: Folding): Placed<Step>[] {
   const open = new Set(folding.open);
   const rows: Placed<Step>[] = [];
   const add = (steps: Step[], parent: Placed<Step> | null): void => {
-    const isCapped = parent && steps.length > folding.inside && steps.some(isInstance);
-    for (const place of isCapped ? shownInstances(source, parent.step, steps, folding) : steps.keys()) {
+    for (const place of shownPlaces(source, parent?.step, steps, folding)) {
       const step = steps[place];
       if (!step) continue;
       const row = { step, place, parent };
