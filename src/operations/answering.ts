@@ -1,6 +1,7 @@
 /** The operation that gives one answer to many approvals. */
 import { z } from 'zod';
 import { limits } from '../limits.js';
+import { describeSteering, steeringIn } from '../protocol/guarded.js';
 import { isJsonObject, type Receipt, type Request } from '../protocol.js';
 import { reason, runId } from './fields.js';
 import { runOperation } from './operation.js';
@@ -42,6 +43,16 @@ function unanswerable(ids: Set<string>, open: Request[]): Answered['refused'] {
   });
 }
 
+/** A pattern would let through whatever outside text has aimed a call at, unseen. */
+function heldBack(approvals: Request[]): Answered['refused'] {
+  return approvals.flatMap((request) => {
+    const steering = steeringIn(request);
+    if (!steering) return [];
+    const reason = `The guard holds it, so approve it by its id. ${describeSteering(steering)}`;
+    return { request_id: request.id, reason };
+  });
+}
+
 export const decideAll = runOperation({
   does: 'answer approvals',
   roles: ['approver', 'operator'],
@@ -51,7 +62,9 @@ export const decideAll = runOperation({
       pattern: z
         .string()
         .optional()
-        .describe("Of steps' ids, or with `@` of requests'. `*` stands for any run of characters."),
+        .describe(
+          "Of steps' ids, or with `@` of requests'. `*` stands for any run of characters. It approves nothing that the guard holds.",
+        ),
       request_ids: z.array(z.string()).min(1).max(limits.instancesInRun).optional().describe('In place of `pattern`.'),
       decision: z.enum(['approve', 'modify', 'reject']),
       args: z.unknown().refine(isJsonObject, 'The arguments must be an object.').meta({ type: 'object' }).optional(),
@@ -74,11 +87,13 @@ export const decideAll = runOperation({
       const reason = `No open approval matches ${JSON.stringify(pattern)}.${instead}`;
       return { accepted: false, reason, answered: [], refused: [] };
     }
-    const receipts =
-      approvals.length > 0 ? await runs.decideEach(run_id, approvals, { ...answer, by: actor.name }) : [];
+    const isSweep = pattern !== undefined && answer.decision !== 'reject';
+    const due = isSweep ? approvals.filter((each) => !steeringIn(each)) : approvals;
+    const receipts = due.length > 0 ? await runs.decideEach(run_id, due, { ...answer, by: actor.name }) : [];
     const answered = receipts.filter(({ accepted }) => accepted).map(({ request_id }) => request_id);
     const refused = [
       ...receipts.filter(({ accepted }) => !accepted).map(({ request_id, reason }) => ({ request_id, reason })),
+      ...(isSweep ? heldBack(approvals) : []),
       ...unanswerable(named, matching),
     ];
     const [first] = refused;
