@@ -7,7 +7,7 @@ export function detachOption(): Option {
 }
 
 export function yesOption(): Option {
-  return new Option('-y, --yes', 'approve each approval as it opens, except those that the policy demands');
+  return new Option('-y, --yes', 'approve each approval as it opens, except those of the policy and the guard');
 }
 
 /** An option with a fixed set of values, which like a plan's may be in any letter case. */

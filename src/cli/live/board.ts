@@ -1,11 +1,14 @@
+import { type AgentPart, hasGoneWrong, partNamed } from '../../protocol/step-tree/agents.js';
 import { requestKinds, type RunEvent, type StepReport, type StepStatus } from '../../protocol.js';
-import { duration } from '../terminal/text.js';
+import { dollars, duration } from '../terminal/text.js';
 import { errorText } from '../views/value.js';
 
 export interface Row {
   readonly id: string;
   /** What the step runs, where that is known. */
-  readonly action: string;
+  action: string;
+  /** Set for an agent's turn or call. */
+  readonly part: AgentPart | undefined;
   status: StepStatus;
   /** Why it has that status. */
   note: string | null;
@@ -13,15 +16,24 @@ export interface Row {
   finishedAt: number | null;
 }
 
+type Described = Pick<StepReport, 'id' | 'kind' | 'tool' | 'usage'>;
+
+function actionOf({ kind, tool, usage }: Described): string {
+  return [tool ?? kind, usage?.cost_usd && dollars(usage.cost_usd)].filter(Boolean).join('  ');
+}
+
 /** Each step's state: a report, with events folded in. Events that the report has seen already lead back to it. */
 export class Board {
   private readonly rows = new Map<string, Row>();
   private readonly byStatus = new Map<StepStatus, Set<Row>>();
+  private readonly wrongCalls = new Set<Row>();
+  /** No event says what an agent's call calls, or what its turn cost. */
+  readonly undescribed = new Set<string>();
 
   constructor(steps: StepReport[] = []) {
     for (const step of steps.filter(({ superseded }) => !superseded)) {
       this.set(step.id, step.status, {
-        action: step.tool ?? step.kind,
+        action: actionOf(step),
         note: step.error ? errorText(step.error) : step.skip_reason,
         startedAt: step.started_at === null ? null : Date.parse(step.started_at),
         finishedAt: step.finished_at === null ? null : Date.parse(step.finished_at),
@@ -35,6 +47,31 @@ export class Board {
 
   withStatus(status: StepStatus): ReadonlySet<Row> {
     return this.byStatus.get(status) ?? new Set();
+  }
+
+  /** The calls whose failure or rejection only goes back to their agent's model. */
+  excused(): Set<Row> {
+    const hasEndedAgent = ({ part, note }: Row): boolean => {
+      const agent = this.rows.get(part?.agent ?? '');
+      return agent?.status === 'failed' && note !== null && !!agent.note?.endsWith(note.slice(note.indexOf(': ')));
+    };
+    return new Set([...this.wrongCalls].filter((row) => hasGoneWrong(row.status) && !hasEndedAgent(row)));
+  }
+
+  /** The latest agents with undescribed steps, and the steps around them. */
+  agentsToDescribe(most: number): string[] {
+    const holders = new Set<string>();
+    for (const id of [...this.undescribed].slice(-most))
+      for (let row = this.parentOf(id); row; row = this.parentOf(row.id)) holders.add(row.id);
+    return [...holders];
+  }
+
+  describe(steps: Described[]): void {
+    for (const step of steps) {
+      const row = this.rows.get(step.id);
+      if (row) row.action = actionOf(step);
+      this.undescribed.delete(step.id);
+    }
   }
 
   /** Listed order, in which instances and sub-steps follow their parent. */
@@ -66,6 +103,9 @@ export class Board {
     } else if (event.type === 'request_closed' && event.step_id !== null) {
       if (this.rows.get(event.step_id)?.finishedAt === null) this.set(event.step_id, 'in_progress', {});
     }
+    if (event.type !== 'step_started' && event.type !== 'step_ended') return;
+    const row = this.rows.get(event.step_id);
+    if (row?.part && (row.action === '' || row.part.role === 'turn')) this.undescribed.add(row.id);
   }
 
   private parentOf(id: string): Row | undefined {
@@ -78,12 +118,22 @@ export class Board {
     this.byStatus.get(row.status)?.delete(row);
     Object.assign(row, { status, note: null }, changes);
     this.byStatus.set(status, (this.byStatus.get(status) ?? new Set<Row>()).add(row));
+    if (row.part?.role === 'call' && hasGoneWrong(status)) this.wrongCalls.add(row);
   }
 
   private add(id: string): Row {
     // An instance runs what its parent names.
-    const action = this.rows.get(id.replace(/\[\d+\]$/, ''))?.action ?? '';
-    const row: Row = { id, action, status: 'pending', note: null, startedAt: null, finishedAt: null };
+    const loop = this.rows.get(id.replace(/\[\d+\]$/, ''));
+    const part = loop ? undefined : partNamed(id);
+    const row: Row = {
+      id,
+      action: loop?.action ?? '',
+      part,
+      status: 'pending',
+      note: null,
+      startedAt: null,
+      finishedAt: null,
+    };
     this.rows.set(id, row);
     return row;
   }

@@ -37,17 +37,19 @@ const timeCells = 7;
 export function frameLines(scene: Scene, { columns, rows }: Size, now: number): string[] {
   const { board, watch } = scene;
   const started = board.size - board.withStatus('pending').size;
+  const excused = board.excused();
   // Instances count towards the total before any event names them.
-  const counts = tally((status) =>
-    status === 'pending' ? watch.progress.total - started : board.withStatus(status).size,
+  const counts = tally(
+    (status) => (status === 'pending' ? watch.progress.total - started : board.withStatus(status).size),
+    (status) => [...excused].filter((row) => row.status === status).length,
   );
   const footer = [...wrap(counts, columns).map((line) => paint('dim', line)), progressLine(scene, columns, now)];
   const room = Math.max(0, rows - footer.length);
-  const shown = board.size <= room ? board.inOrder() : mostUrgent(board, room - 1);
+  const shown = board.size <= room ? board.inOrder() : mostUrgent(board, excused, room - 1);
   const hidden = Math.max(board.size, watch.progress.total) - shown.length;
   const more = hidden > 0 && shown.length > 0 && shown.length < room;
   return [
-    ...rowLines(shown, columns, now),
+    ...rowLines(shown, excused, columns, now),
     ...(more ? [paint('dim', fit(`… and ${counted(hidden, 'more step')}`, columns))] : []),
     ...footer,
   ].slice(-rows);
@@ -70,24 +72,31 @@ export function progressLine({ watch: { status, progress }, seenAt }: Scene, col
   return `${paint(statusStyles[status], '█'.repeat(filled))}${paint('dim', '░'.repeat(cells - filled))} ${text}`;
 }
 
-function mostUrgent(board: Board, most: number): Row[] {
+function* withoutExcused(rows: Iterable<Row>, excused: Set<Row>): Iterable<Row> {
+  for (const row of rows) if (!excused.has(row)) yield row;
+}
+
+function mostUrgent(board: Board, excused: Set<Row>, most: number): Row[] {
   const statuses: StepStatus[] = [...urgent, 'rejected'];
   const chosen = inTurns(
-    statuses.map((status) => board.withStatus(status)),
+    statuses.map((status) => withoutExcused(board.withStatus(status), excused)),
     most,
   );
   return statuses.flatMap((status) => chosen.filter((row) => row.status === status));
 }
 
-function rowLines(rows: Row[], columns: number, now: number): string[] {
+function rowLines(rows: Row[], excused: Set<Row>, columns: number, now: number): string[] {
   const ids = rows.map((row) => fitMiddle(row.id, Math.floor(columns * 0.4)));
   const idCells = Math.max(0, ...ids.map(widthOf));
   const statusCells = Math.max('in_progress'.length, ...rows.map((row) => row.status.length));
-  return rows.map(({ status, startedAt, finishedAt, note, action }, index) => {
+  return rows.map((row, index) => {
+    const { status, startedAt, finishedAt, note, action, part } = row;
     const id = ids[index] ?? '';
     const time = startedAt === null ? '' : duration((finishedAt ?? now) - startedAt);
     const cells = [id + ' '.repeat(idCells - widthOf(id)), status.padEnd(statusCells), time.padStart(timeCells)];
-    const text = fit([...cells, note ?? action].join('  '), columns - 2).trimEnd();
+    const detail = part?.role === 'call' ? [action, note].filter(Boolean).join(': ') : (note ?? action);
+    const text = fit([...cells, detail].join('  '), columns - 2).trimEnd();
+    if (excused.has(row)) return paint('dim', `↩ ${text}`);
     return `${paint(statusStyles[status], marks[status])} ${status === 'pending' ? paint('dim', text) : text}`;
   });
 }

@@ -1,4 +1,6 @@
+import { UnreachableError } from '../../client/errors.js';
 import type { Run } from '../../client.js';
+import { limits } from '../../limits.js';
 import type { RunEvent, Watch } from '../../protocol.js';
 import type { FollowOptions, View } from '../follow.js';
 import { RequestQueue } from '../prompts/queue.js';
@@ -53,6 +55,20 @@ export class LiveView implements View {
       for (const event of events) this.board?.apply(event);
     }
     this.scene = { board: this.board ?? new Board(), watch, seenAt };
+    if (this.board) await this.describeLatest(this.board);
+  }
+
+  /** One page for an update, since a thousand agents may be at work and few of their rows are in sight. */
+  private async describeLatest(board: Board): Promise<void> {
+    const at = [...board.undescribed].at(-1);
+    if (at === undefined) return;
+    board.undescribed.delete(at);
+    try {
+      board.describe((await this.run.tree({ at, open: board.agentsToDescribe(limits.shownSteps) })).rows);
+    } catch (error) {
+      // Following outlasts a worker that is away, and the rows do without.
+      if (!(error instanceof UnreachableError)) throw error;
+    }
   }
 
   stop(): void {

@@ -1,3 +1,4 @@
+import { asksModel, isAboutTurn } from '../../protocol/model-words.js';
 import {
   type Decision,
   type DecisionName,
@@ -32,9 +33,12 @@ export function optionsFor(questions: Questions, request: Request, draft: Draft)
   if (request.kind === 'approval') return [...approvalOptions(questions, request, draft), abort];
   if (request.kind === 'task') return [...outputOptions(questions, 'Hand in a result', draft), fail, abort];
   const inDoubt = isInDoubt(request);
-  return [
+  const completions: Option[] = [
     { label: inDoubt ? 'Accept: it took effect' : 'Accept it as it is', value: () => plainly('complete') },
     ...outputOptions(questions, 'Give its output', draft),
+  ];
+  return [
+    ...(isAboutTurn(request) ? [] : completions),
     { label: inDoubt ? 'Retry: it did not take effect' : 'Retry once', value: () => plainly('retry') },
     fail,
     ...(inDoubt ? [] : [{ label: 'Replan', value: (): Promise<Move> => withReason(questions, 'replan') }]),
@@ -67,13 +71,14 @@ function approvalOptions(questions: Questions, request: Request, draft: Draft): 
   };
   const withPrompt = (text: string | undefined): Move =>
     text === undefined ? {} : { draft: { ...draft, prompt: text === request.action?.prompt ? undefined : text } };
+  const argumentEdits: Option[] = asksModel(request) ? [] : [{ label: 'Edit the arguments', value: changeArguments }];
   const edits: Option[] =
     typeof prompt === 'string'
       ? [
           { label: 'Edit the prompt', value: async () => withPrompt(await editText(questions, 'Prompt', prompt)) },
           { label: `Edit the prompt in ${editorName()}`, value: async () => withPrompt(await inEditor(prompt, 'txt')) },
         ]
-      : [{ label: 'Edit the arguments', value: changeArguments }];
+      : argumentEdits;
   return [
     hasEdits ? { label: 'Approve as edited', value: () => ({ decision: { decision: 'modify', ...draft } }) } : approve,
     ...edits,

@@ -4,6 +4,8 @@ import type { CompiledPlan, CompiledStep } from '../../plan/compiled.js';
 import { describeAction } from '../../plan/explain/index.js';
 import { checkPlan, PlanError } from '../../plan/index.js';
 import { explainLoop } from '../../plan/loops.js';
+import { counted } from '../../protocol/amounts.js';
+import { type AgentPart, partNamed } from '../../protocol/step-tree/agents.js';
 import { isJsonObject, type JsonObject, type StepReport, type StepStatus } from '../../protocol.js';
 import { fit } from '../terminal/width.js';
 
@@ -23,7 +25,7 @@ const fills: Record<StepStatus, string> = {
 const precedence = Object.keys(fills);
 
 export function planDiagram(plan: CompiledPlan): string[] {
-  return new Diagram(new Map()).draw(plan, []);
+  return new Diagram(new Map(), new Map()).draw(plan, []);
 }
 
 /** The plan may read steps that were kept from earlier revisions, which only the report lists. */
@@ -33,26 +35,50 @@ export function runDiagram(plan: JsonObject, steps: StepReport[]): string[] {
   const { checked, diagnostics } = checkPlan(plan, { kept: kept.map(({ id }) => id) });
   if (!checked) throw new PlanError(diagnostics);
   const statuses = new Map<string, StepStatus>();
+  // A loop's own status stands for its instances, and an agent's for its turns and calls.
   for (const { id, status } of steps.filter((step) => !step.id.endsWith(']'))) {
-    const drawn = id.replace(/\[\d+\]/g, '');
+    const drawn = drawnAs(id);
     const earlier = statuses.get(drawn);
     if (!earlier || precedence.indexOf(status) < precedence.indexOf(earlier)) statuses.set(drawn, status);
   }
-  return new Diagram(statuses).draw(checked.root, kept);
+  return new Diagram(statuses, conversationsIn(steps)).draw(checked.root, kept);
+}
+
+/** How long each agent's conversation is, over all its instances. */
+function conversationsIn(steps: StepReport[]): Map<string, string> {
+  const agents = new Set(steps.filter(({ kind }) => kind === 'agent').map(({ id }) => id));
+  const amounts = new Map<string, Record<AgentPart['role'], number>>();
+  for (const { id, superseded } of steps) {
+    const part = partNamed(id);
+    if (!part || superseded || !agents.has(part.agent)) continue;
+    const amount = amounts.get(drawnAs(part.agent)) ?? { turn: 0, call: 0 };
+    amount[part.role]++;
+    amounts.set(drawnAs(part.agent), amount);
+  }
+  return new Map(
+    [...amounts].map(([id, { turn, call }]) => [id, `${counted(turn, 'turn')}, ${counted(call, 'call')}`]),
+  );
+}
+
+function drawnAs(id: string): string {
+  return id.replace(/\[\d+\]/g, '');
 }
 
 class Diagram {
   private readonly lines = ['flowchart TD'];
   private readonly nodes = new Map<string, string>();
 
-  constructor(private readonly statuses: ReadonlyMap<string, StepStatus>) {}
+  constructor(
+    private readonly statuses: ReadonlyMap<string, StepStatus>,
+    private readonly conversations: ReadonlyMap<string, string>,
+  ) {}
 
   draw(plan: CompiledPlan, kept: StepReport[]): string[] {
     for (const { id, tool, kind, description, superseded } of kept) {
       this.addNode(id, [id, description, tool ?? kind, superseded ? 'superseded' : 'kept']);
     }
     this.addPlan(plan, '');
-    const used = new Set<string>(this.statuses.values());
+    const used = new Set<string | undefined>([...this.nodes.keys()].map((id) => this.statuses.get(id)));
     const classes = Object.entries(fills).filter(([status]) => used.has(status));
     return [...this.lines, ...classes.map(([status, fill]) => `  classDef ${status} fill:${fill},color:#111827`)];
   }
@@ -66,7 +92,9 @@ class Diagram {
 
   private addNode(id: string, texts: (string | null | undefined)[]): void {
     const status = this.statuses.get(id);
-    const label = [...texts, status].flatMap((text) => (text ? escaped(text) : [])).join('<br/>');
+    const label = [...texts, this.conversations.get(id), status]
+      .flatMap((text) => (text ? escaped(text) : []))
+      .join('<br/>');
     this.lines.push(`  ${this.nodeOf(id)}["${label}"]${status ? `:::${status}` : ''}`);
   }
 

@@ -1,5 +1,7 @@
 import { limits } from '../../limits.js';
 import { answers, commandLine } from '../../protocol/command-line.js';
+import { otherContext, steeringIn } from '../../protocol/guarded.js';
+import { shownRequest } from '../../protocol/model-words.js';
 import type { Summary } from '../../protocol/overview.js';
 import {
   describeQuorum,
@@ -11,6 +13,7 @@ import {
   quorumsIn,
   type Request,
   signInHint,
+  type Steering,
 } from '../../protocol.js';
 import { paint } from '../terminal/color.js';
 import { counted, duration, indented, safe } from '../terminal/text.js';
@@ -46,15 +49,17 @@ export function requestTitle({ id, kind }: Request): string {
 
 /** All that a decision would set off. Given the way to see them whole, long values are cut. */
 export function requestDetails(request: Request, whole?: string): string[] {
-  const { kind, reason, expires_at } = request;
+  const { kind, reason, expires_at, args, action } = shownRequest(request);
+  const steering = steeringIn(request);
   // The message already names the event.
-  const context = kind === 'event' ? null : request.context;
+  const context = kind === 'event' ? null : otherContext(request);
   return [
     ...field('Asks', request.message, whole),
     ...field('Description', request.description, whole),
     ...field('Tool', request.tool),
-    ...entries('Arguments', request.args, whole),
-    ...actionLines(withoutNulls(request.action), whole),
+    ...entries('Arguments', args, whole, steering?.unvouched),
+    ...(steering ? steeringLines(steering) : []),
+    ...actionLines(withoutNulls(action), whole),
     ...(kind === 'replan' && whole ? failures(context, whole) : entries('Context', withoutNulls(context), whole)),
     ...field('Expires', expires_at && `${expires_at} (in ${duration(Date.parse(expires_at) - Date.now())})`),
     ...quorumsIn(request).flatMap((gate) => field('Needs', quorumText(gate))),
@@ -63,6 +68,15 @@ export function requestDetails(request: Request, whole?: string): string[] {
       ? ['The policy demands this approval, so --yes does not give it.']
       : []),
     ...(isInDoubt(request) ? ['The call may have taken effect. Find out before you retry it.'] : []),
+  ];
+}
+
+function steeringLines({ sources, unvouched }: Steering): string[] {
+  const check = unvouched.length > 0 ? ' Check what is marked with !.' : '';
+  return [
+    ...field('Outside text from', sources.join(', ')),
+    paint('yellow', `That text may have aimed this call.${check}`),
+    'The guard demands this approval, so --yes does not give it.',
   ];
 }
 

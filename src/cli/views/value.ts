@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { limits } from '../../limits.js';
 import type { Json, JsonObject, Judgment, StepError, StepReport } from '../../protocol.js';
+import { paint } from '../terminal/color.js';
 import { counted, indented, safeLines } from '../terminal/text.js';
 
 /**
@@ -26,15 +27,19 @@ export function errorField(error: StepError | null, whole: string): string[] {
   return ['Error:', ...indented([...safeLines(start), `… cut here. The whole: ${whole}`, ...safeLines(end)])];
 }
 
-/** Like `field`, but cuts each entry by itself. */
-export function entries(label: string, value: JsonObject | null, whole?: string): string[] {
-  const all = Object.entries(value ?? {});
+/** Like `field`, but cuts each entry by itself. The `marked` ones come first, with a `!` where no value can put one. */
+export function entries(label: string, value: JsonObject | null, whole?: string, marked: string[] = []): string[] {
+  const isMarked = (key: string): boolean => marked.includes(key);
+  const all = Object.entries(value ?? {}).sort(([a], [b]) => Number(isMarked(b)) - Number(isMarked(a)));
   const shown = whole ? all.slice(0, limits.shownLines) : all;
   const lines = shown.flatMap(([key, inner]) =>
-    cut(render({ [key]: inner }), limits.shownEntryLines, limits.shownEntryCharacters, whole),
+    indented(cut(render({ [key]: inner }), limits.shownEntryLines, limits.shownEntryCharacters, whole)).map(
+      (line, at) => (at === 0 && isMarked(key) ? paint('yellow', `!${line.slice(1)}`) : line),
+    ),
   );
-  if (shown.length < all.length) lines.push(`… ${counted(all.length - shown.length, 'more key')}. The whole: ${whole}`);
-  return all.length > 0 ? [`${label}:`, ...indented(lines)] : [];
+  if (shown.length < all.length)
+    lines.push(`  … ${counted(all.length - shown.length, 'more key')}. The whole: ${whole}`);
+  return all.length > 0 ? [`${label}:`, ...lines] : [];
 }
 
 function cut(text: string, lines: number, characters: number, whole: string | undefined, cameCut = false): string[] {
