@@ -1,5 +1,6 @@
 import { limits } from '../limits.js';
 import { answers, commandLine } from '../protocol/command-line.js';
+import { describeSteering, steeringIn } from '../protocol/guarded.js';
 import { pagePath } from '../protocol/pages.js';
 import { safe } from '../protocol/safe-text.js';
 import { type Notice, type Request, requestKinds } from '../protocol.js';
@@ -33,16 +34,22 @@ export function eventOf({ gathered, ...notice }: Notice, serverUrl: string | nul
   };
 }
 
-function asked({ kind, step_id, tool, message }: Request): string {
+function asked(request: Request): string {
+  const { kind, step_id, tool, message } = request;
+  const steering = steeringIn(request);
   const step = step_id === null ? '' : ` for step ${step_id}`;
-  return `${requestKinds[kind].needs}${step}${tool === null ? '' : ` (${tool})`}${message ? `: ${message}` : '.'}`;
+  const needs = `${requestKinds[kind].needs}${step}${tool === null ? '' : ` (${tool})`}`;
+  // It comes before the plan's own message, which may be long enough to be cut.
+  if (steering) return `${needs}, held by the guard. ${describeSteering(steering)} ${message}`;
+  return `${needs}${message ? `: ${message}` : '.'}`;
 }
 
 function askedMany(requests: Request[]): string {
   const names = requests.slice(0, limits.shownRequests).map(({ id, step_id }) => step_id ?? id);
   const more = requests.length > names.length ? ` and ${requests.length - names.length} more` : '';
   const what = requests.every(({ kind }) => kind === 'approval') ? 'approvals' : 'decisions';
-  return `needs ${requests.length} ${what}: ${names.join(', ')}${more}.`;
+  const guarded = requests.filter(steeringIn).length;
+  return `needs ${requests.length} ${what}${guarded > 0 ? `, ${guarded} held by the guard` : ''}: ${names.join(', ')}${more}.`;
 }
 
 function ending({ status, error, step_id }: Notice): string {

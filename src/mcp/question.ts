@@ -2,12 +2,16 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { limits } from '../limits.js';
+import { otherContext, steeringIn } from '../protocol/guarded.js';
+import { isAboutTurn, shownRequest } from '../protocol/model-words.js';
 import { safe } from '../protocol/safe-text.js';
 import type { Decision, DecisionName, Request } from '../protocol.js';
 
-function choicesFor({ kind, reason }: Request): [DecisionName, ...DecisionName[]] {
+function choicesFor(request: Request): [DecisionName, ...DecisionName[]] {
+  const { kind, reason } = request;
   // A form may start on its first choice, so that one must set nothing off.
   if (kind === 'approval') return ['reject', 'approve'];
+  if (isAboutTurn(request)) return ['fail', 'retry', 'replan'];
   return reason === 'in_doubt' ? ['fail', 'retry', 'complete'] : ['fail', 'retry', 'complete', 'replan'];
 }
 
@@ -16,18 +20,29 @@ function shown(label: string, value: unknown): string[] {
   return value === null ? [] : `${label}: ${JSON.stringify(value, null, 2)}`.split('\n').map(safe);
 }
 
+function steeringLines(request: Request): string[] {
+  const steering = steeringIn(request);
+  if (!steering) return [];
+  return [
+    'A model aimed this call after it had read outside text, which may have misled it.',
+    ...shown('The text came from', steering.sources),
+    ...shown('Arguments to check', steering.unvouched.length > 0 ? steering.unvouched : null),
+  ];
+}
+
 /** Null if the request is too long to show whole. */
 export function questionFor(runId: string, request: Request): ElicitRequestFormParams | null {
-  const { kind, reason, step_id } = request;
+  const { kind, reason, step_id, args, action } = shownRequest(request);
   const message = [
     `${step_id === null ? "A planner's new plan" : 'A step'} needs your ${kind === 'approval' ? 'approval' : 'decision'}.`,
     ...(reason === 'in_doubt' ? ['The call may have taken effect. Find out before you retry it.'] : []),
+    ...steeringLines(request),
     ...shown('Run', runId),
     ...shown('Request', request.id),
     ...shown('Tool', request.tool),
-    ...shown('Arguments', request.args),
-    ...shown('Action', request.action),
-    ...shown('Context', request.context),
+    ...shown('Arguments', args),
+    ...shown('Action', action),
+    ...shown('Context', otherContext(request)),
     ...shown('Message', request.message),
     ...shown("The plan's description", request.description),
     ...shown('Expires', request.expires_at),

@@ -7,6 +7,8 @@ import { project } from '../config/project.js';
 
 const request = { id: 'push@1', kind: 'approval', step_id: 'push', tool: 'git.push', message: 'Push\nit?' };
 const notice = (fields = {}) => ({ type: 'request', run_id: 'my run', request, error: null, ...fields });
+const context = { sources: ['inputs.mail', 'read'], unvouched: ['remote'] };
+const guarded = { ...request, reason: 'untrusted', context };
 const input = { type: 'object', properties: { text: {} }, additionalProperties: false };
 
 async function send(entries, run, signal = new AbortController().signal) {
@@ -46,6 +48,12 @@ test('once cancelled, nothing is called', async () => {
 
 test.each([
   [{}, 'Run my run needs approval for step push (git.push): Push\\nit?', "dplan approve 'my run' push@1"],
+  [
+    { request: guarded },
+    'held by the guard. The outside text came from inputs.mail, read. Check the argument "remote". Push',
+    "dplan approve 'my run' push@1",
+  ],
+  [{ gathered: { ms: 1, requests: [request, guarded] } }, '2 approvals, 1 held by the guard', "dplan status 'my run'"],
   [{ request: { ...request, kind: 'escalation' } }, 'needs a decision', "dplan status 'my run' push"],
   [{ request: { ...request, kind: 'task' } }, 'needs a result', "dplan resolve 'my run' push@1 --output JSON"],
   [{ request: null, status: 'aborted', error: { message: 'Late' } }, 'was aborted: Late', "dplan status 'my run'"],

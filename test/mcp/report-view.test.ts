@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { limits } from '../../src/limits.js';
 import { sizeOf } from '../../src/mcp/abridge.js';
+import { questionFor } from '../../src/mcp/question.js';
 import { reportView, stepView } from '../../src/mcp/report-view.js';
 import { overviewOf } from '../../src/protocol/overview.js';
+import { guardedRequest } from '../support/reports.js';
 
 const step = (id, fields = {}) => ({ id, status: 'completed', args: {}, output: null, error: null, ...fields });
 function view(fields) {
@@ -32,4 +34,21 @@ test.each([
   expect(Object.entries(shown.steps[0].output)).toContainEqual(['__proto__', 'kept']);
   expect(JSON.stringify(shown.cut)).toMatch(/"output \(more than.*steps\[a\]\.output \(more than/);
   expect(sizeOf(stepView(step('a', { output }), 'output', output, 0))).toBeLessThan(limits.agent.replyCharacters);
+});
+
+test('a request of the guard names its sources, in the dialog and for the agent', () => {
+  const request = guardedRequest({ context: { sources: ['inputs.mail\u202e'], unvouched: ['to'] } });
+  const { message } = questionFor('r', request);
+  expect(message.replace(/\s+/g, ' ')).toContain(
+    'came from: [ "inputs.mail\\u202e" ] Arguments to check: [ "to" ] Run',
+  );
+  const shown = view({ status: 'awaiting_approval', requests: [request] });
+  expect(String(shown.next)).toContain('`context.sources`');
+  expect(shown.requests[0].context).toEqual(request.context);
+});
+
+test("a model's files are given by type and size, and a tool's as they are", () => {
+  const args = { files: [{ data: 'AAAA', media_type: 'image/png' }] };
+  const { steps } = view({ steps: [step('a', { kind: 'agent', args }), step('b', { kind: 'tool', args })] });
+  expect(steps.map((each) => each.args)).toEqual([{ files: ['(image/png, 3 bytes)'] }, args]);
 });
