@@ -23,9 +23,10 @@ function currentPath(): string {
   return location.pathname.slice(basePath.length);
 }
 
-/** This view, with some of its query changed. Null takes a key out. */
+/** This view, with some of its query changed. Null takes a key out. A place in a step's panel goes with that step. */
 export function here(changes: Query = {}): string {
-  return withQuery(currentPath(), changes, location.search);
+  const place = 'step' in changes && { at: null, offset: null };
+  return withQuery(currentPath(), { ...place, ...changes }, location.search);
 }
 
 export function go(to: string, { replace = false } = {}): void {

@@ -7,6 +7,8 @@ export const bounds = {
   eventsInPage: 200,
   nodesInGraph: 120,
   instancesInGraph: 12,
+  /** Turns and calls. */
+  stepsInConversation: 30,
   namesInList: 50,
   logLines: 2000,
   /** Of a value: at first, and when all of it is asked for. A longer one is a download. */

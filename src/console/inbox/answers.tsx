@@ -1,5 +1,6 @@
 /** The answers that a request takes from this person. */
 import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { asksModel, isAboutTurn } from '../../protocol/model-words.js';
 import { type Decision, type DecisionName, isInDoubt, objectionToSender, type RequestKind } from '../../protocol.js';
 import { withQuery } from '../address.js';
 import { useAction } from '../api/action.js';
@@ -79,8 +80,12 @@ const planChoices: Choice[] = [
 function choicesFor(entry: Entry): Choice[] {
   if (entry.kind === 'approval' && entry.step_id === null) return planChoices;
   const choices = isInDoubt(entry) ? doubtChoices : choicesByKind[entry.kind];
-  const isEditable = entry.tool !== null || Object.keys(entry.args ?? {}).length > 0 || !!entry.action?.prompt;
-  return choices.filter(({ decision }) => decision !== 'modify' || isEditable);
+  const isEditable = asksModel(entry)
+    ? entry.action?.prompt !== undefined
+    : entry.tool !== null || Object.keys(entry.args ?? {}).length > 0;
+  return choices
+    .filter(({ decision }) => decision !== 'modify' || isEditable)
+    .filter(({ decision }) => decision !== 'complete' || !isAboutTurn(entry));
 }
 
 function ReasonForm({ says, draftKey, onSend, buttons }: FormProps & { says?: string }): ReactNode {

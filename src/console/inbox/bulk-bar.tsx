@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { count, counted } from '../../protocol/amounts.js';
+import { steeringIn } from '../../protocol/guarded.js';
 import { useAction } from '../api/action.js';
 import { post } from '../api/http.js';
 import { runRoute } from '../api/reading.js';
@@ -34,6 +35,7 @@ export function BulkBar({ chosen, alike, onSelectAlike, onClear, onAnswered }: P
     setReason(null);
   });
   const cut = chosen.filter(hasCutValue).length;
+  const guarded = chosen.filter(steeringIn).length;
   const amount = count(chosen.length);
   return (
     <section className="bulk card stack" aria-label="Selected requests">
@@ -58,6 +60,9 @@ export function BulkBar({ chosen, alike, onSelectAlike, onClear, onAnswered }: P
       </div>
       {cut > 0 && (
         <Notice tone="warn">A value is cut in {counted(cut, 'selected request')}. All of it would be used.</Notice>
+      )}
+      {guarded > 0 && (
+        <Notice tone="warn">Outside text may have aimed {counted(guarded, 'selected call')}. Check each one.</Notice>
       )}
       {isRejecting && (
         <Form onSubmit={() => answer.send({ decision: 'reject', reason: reason || undefined })}>

@@ -1,6 +1,8 @@
 /** All that an answer would set off, in words. */
 import type { ReactNode } from 'react';
 import { count } from '../../protocol/amounts.js';
+import { steeringIn } from '../../protocol/guarded.js';
+import { asksModel } from '../../protocol/model-words.js';
 import {
   describeQuorum,
   isInDoubt,
@@ -12,6 +14,7 @@ import {
   type Request,
 } from '../../protocol.js';
 import { bounds } from '../bounds.js';
+import { wordsIn } from '../parts/model-words.js';
 import { Notice } from '../parts/notices.js';
 import { Name, Text } from '../parts/text.js';
 import { isLong, Value } from '../parts/value.js';
@@ -26,6 +29,7 @@ const effects: Record<string, string> = {
 interface Shown {
   label: ReactNode;
   value: Json;
+  marked?: string[];
 }
 
 function isFilled(value: Json | undefined): value is JsonObject {
@@ -73,7 +77,21 @@ function planValues(plan: JsonObject, { added, changed, dropped }: JsonObject): 
   ];
 }
 
-function callValues({ kind, tool, args, action }: Request): Shown[] {
+function modelValues(action: JsonObject): Shown[] {
+  const { words, rest } = wordsIn(action);
+  const { tools, plans, ...settings } = rest;
+  if (tools === undefined) return [{ label: 'Asks a model', value: settings }, ...words];
+  const isSome = (list: Json | undefined): list is Json[] => Array.isArray(list) && list.length > 0;
+  return [
+    { label: 'Starts an agent', value: settings },
+    ...words,
+    { label: 'It may call these tools', value: isSome(tools) ? tools : 'None' },
+    ...(isSome(plans) ? [{ label: 'It may run these plans', value: plans }] : []),
+  ];
+}
+
+function callValues(request: Request): Shown[] {
+  const { kind, tool, args, action } = request;
   const { effect, retry, expect, undo, task, receive, plan, added, changed, dropped, ...rest } = action ?? {};
   const verb = kind === 'approval' ? 'Calls' : 'The call of';
   const shown: Shown[] = [];
@@ -83,9 +101,10 @@ function callValues({ kind, tool, args, action }: Request): Shown[] {
         {verb} <Name>{tool}</Name>. {own(effects, textIn(effect))} {kind === 'approval' && retriesIn(retry, effect)}
       </>
     );
-    shown.push({ label, value: isFilled(args) ? args : 'No arguments' });
-  } else if (isFilled(args) && !('prompt' in rest)) shown.push({ label: 'With', value: args });
-  if (isFilled(rest)) shown.push({ label: 'prompt' in rest ? 'Asks a model' : 'Runs this', value: rest });
+    shown.push({ label, value: isFilled(args) ? args : 'No arguments', marked: steeringIn(request)?.unvouched });
+  } else if (isFilled(args) && !asksModel(request)) shown.push({ label: 'With', value: args });
+  if (asksModel(request)) shown.push(...modelValues(rest));
+  else if (isFilled(rest)) shown.push({ label: 'Runs this', value: rest });
   if (kind === 'approval' && task !== undefined) shown.push({ label: 'Opens this task', value: task });
   if (kind === 'approval' && receive !== undefined) shown.push({ label: 'Waits for this event', value: receive });
   if (isJsonObject(plan)) shown.push(...planValues(plan, action ?? {}));

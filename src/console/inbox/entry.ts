@@ -1,3 +1,4 @@
+import { steeringIn } from '../../protocol/guarded.js';
 import type { InboxEntry } from '../../protocol/inbox.js';
 import type { Request } from '../../protocol.js';
 
@@ -14,7 +15,11 @@ export function entryOf(request: Request, run: Omit<Entry, keyof Request>): Entr
   return { ...request, run_id, plan_id, goal, started_by };
 }
 
-/** The same for the approvals of one step of one plan, whichever instance or run they are of. */
-export function likenessOf({ plan_id, step_id, tool }: Entry): string {
-  return JSON.stringify([plan_id, step_id?.replace(/\[\d+\]/g, ''), tool]);
+/**
+ * The same for the approvals of one step of one plan, whichever instance or run they are of. One that the guard holds
+ * is like no other, since each may be aimed somewhere else.
+ */
+export function likenessOf(entry: Entry): string {
+  const { plan_id, step_id, tool } = entry;
+  return JSON.stringify(steeringIn(entry) ? keyOf(entry) : [plan_id, step_id?.replace(/\[\d+\]/g, ''), tool]);
 }

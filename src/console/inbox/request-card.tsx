@@ -14,6 +14,7 @@ import { Value } from '../parts/value.js';
 import { Answers } from './answers.js';
 import { Call } from './call.js';
 import { type Entry, keyOf } from './entry.js';
+import { Guarded } from './guarded.js';
 import { Outcome } from './outcome.js';
 
 const kindNames: Record<RequestKind, string> = {
@@ -143,6 +144,7 @@ function Card({ entry, isListed, isAnswered, isSelected, onSelect, onAnswered, o
         </p>
       </div>
       {showsAll && <Value label="The request" value={request} isRaw />}
+      <Guarded entry={request} />
       <Call request={request} isOpen={!isClosed} />
       <div ref={foot} tabIndex={-1} className={`request-foot stack ${isAsking ? '' : 'answered'}`}>
         {answer()}

@@ -18,7 +18,8 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { count } from '../../protocol/amounts.js';
-import { type RunStatus, type StepReport, type StepStatus, stepStatuses as allOfSteps } from '../../protocol.js';
+import type { StepRow } from '../../protocol/overview.js';
+import { type RunStatus, type StepStatus, stepStatuses as allOfSteps } from '../../protocol.js';
 
 export type AnyStatus = RunStatus | StepStatus;
 
@@ -66,19 +67,21 @@ export function Undone(): ReactNode {
   );
 }
 
-type Undoable = Pick<StepReport, 'status' | 'undo'>;
+type Undoable = Pick<StepRow, 'status' | 'undo' | 'excused'>;
 
 function isUndone({ status, undo }: Undoable): boolean {
   return status === 'completed' && undo?.status === 'completed';
 }
 
-/** Work that was undone must not look done. */
+/** Work that was undone must not look done, nor a call that an agent got over like the run's failure. */
 export function toneOf(step: Undoable): string {
   if (step.undo?.status === 'failed') return 'bad';
-  return isUndone(step) ? 'calm' : statuses[step.status].tone;
+  return isUndone(step) || step.excused ? 'calm' : statuses[step.status].tone;
 }
 
 export function StepIcon({ step }: { step: Undoable }): ReactNode {
+  const { Icon } = statuses[step.status];
+  if (step.excused) return <Icon className="toned calm" />;
   return isUndone(step) ? <Undo2 className="toned calm" /> : <StatusIcon status={step.status} />;
 }
 

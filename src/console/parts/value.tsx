@@ -1,4 +1,5 @@
 /** JSON as people read it: an object as labelled rows, and a list of like objects as a table. */
+import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { abridge, sizeUpTo } from '../../protocol/abridge.js';
 import { isJsonObject, own } from '../../protocol.js';
@@ -63,14 +64,15 @@ function List({ items }: { items: unknown[] }): ReactNode {
   );
 }
 
-function Shape({ value }: { value: unknown }): ReactNode {
+function Shape({ value, marked = [] }: { value: unknown; marked?: string[] }): ReactNode {
   if (!hasParts(value)) return <Scalar value={value} />;
   if (Array.isArray(value)) return <List items={value} />;
   return (
     <dl className="entries">
       {Object.entries(value).map(([key, inner]: [string, unknown]) => (
-        <div key={key} className={hasParts(inner) ? 'nested' : undefined}>
+        <div key={key} className={`${hasParts(inner) ? 'nested' : ''} ${marked.includes(key) ? 'marked warn' : ''}`}>
           <dt>
+            {marked.includes(key) && <TriangleAlert role="img" aria-label="To check:" aria-hidden={false} />}
             <Text>{key}</Text>
           </dt>
           <dd>
@@ -84,6 +86,14 @@ function Shape({ value }: { value: unknown }): ReactNode {
 
 export function isLong(value: unknown, room: number = bounds.valueCharacters): boolean {
   return sizeUpTo(value, room) > room;
+}
+
+/** A cut keeps the first entries of an object. */
+function markedFirst(value: unknown, marked: string[] = []): unknown {
+  if (!isJsonObject(value) || marked.length === 0) return value;
+  return Object.fromEntries(
+    Object.entries(value).sort(([a], [b]) => Number(marked.includes(b)) - Number(marked.includes(a))),
+  );
 }
 
 function download(value: unknown): void {
@@ -101,13 +111,18 @@ interface Props {
   isRaw?: boolean;
   /** A long one scrolls in its box. Not for what is to be approved, of which no part may be out of sight. */
   scrolls?: boolean;
+  /** The keys of an object that a person is to check. */
+  marked?: string[];
 }
 
-export function Value({ label, value, isRaw: startsRaw = false, scrolls = false }: Props): ReactNode {
+export function Value({ label, value, isRaw: startsRaw = false, scrolls = false, marked }: Props): ReactNode {
   const [isRaw, setRaw] = useState(startsRaw);
   const [room, setRoom] = useState<number>(bounds.valueCharacters);
   const isCut = isLong(value, room);
-  const shown = useMemo(() => (isCut ? abridge(value, room) : value), [isCut, value, room]);
+  const shown = useMemo(
+    () => (isCut ? abridge(markedFirst(value, marked), room) : value),
+    [isCut, value, marked, room],
+  );
   const isTall = scrolls && isLong(value, bounds.shortCharacters);
   const fitsPage = !isLong(value, bounds.wholeCharacters);
   return (
@@ -126,7 +141,7 @@ export function Value({ label, value, isRaw: startsRaw = false, scrolls = false 
             <Text>{JSON.stringify(shown, null, 2)}</Text>
           </pre>
         ) : (
-          <Shape value={shown} />
+          <Shape value={shown} marked={marked} />
         )}
       </div>
       {isCut && (

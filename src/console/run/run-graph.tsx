@@ -8,10 +8,10 @@ import { bounds } from '../bounds.js';
 import type { GraphStep } from '../graph/step-node.js';
 import { Link } from '../parts/link.js';
 import { Loaded } from '../parts/notices.js';
-import { Shares, statuses, StepIcon, tally, toneOf } from '../parts/status.js';
+import { Shares, statuses, StepIcon, toneOf } from '../parts/status.js';
 import { Duration } from '../parts/time.js';
 import { holdersOf, useFolding } from './folding.js';
-import { actionOf, NoSteps, stateOf } from './step-words.js';
+import { actionOf, contentsOf, NoSteps, stateOf } from './step-words.js';
 
 // Asked for at once, so that it loads beside the run.
 const loading = import('../graph/graph.js');
@@ -21,12 +21,12 @@ function noteOf(row: TreeRow, shownInside: number): ReactNode {
   const { inside, started_at, finished_at, attempts } = row;
   if (inside && inside.total > 0) {
     const isCapped = shownInside > 0 && shownInside < inside.total;
-    const words = tally(inside.counts);
+    const words = contentsOf(inside);
     return (
       <span title={words}>
         {words}
         {isCapped && ` · ${shownInside} shown`}
-        <Shares counts={inside.counts} />
+        {inside.turns === undefined && <Shares counts={inside.counts} />}
       </span>
     );
   }
@@ -54,7 +54,10 @@ function graphSteps(all: TreeRow[], open: string[]): GraphStep[] {
     // A page may start inside a step.
     parent: row.parent !== null && ids.has(row.parent) ? row.parent : null,
     needs: row.needs,
-    action: row.inside?.total && row.kind !== 'plan' ? `${count(row.inside.total)} × ${actionOf(row)}` : actionOf(row),
+    action:
+      row.inside?.total && row.kind !== 'plan' && !row.inside.turns
+        ? `${count(row.inside.total)} × ${actionOf(row)}`
+        : actionOf(row),
     note: noteOf(row, children.get(row.id)?.length ?? 0),
     icon: <StepIcon step={row} />,
     tone: toneOf(row),
@@ -104,7 +107,7 @@ export function RunGraph({ run }: { run: Summary }): ReactNode {
               key={page.offset}
               steps={graphSteps(page.rows, open)}
               selected={selected}
-              focus={selected ?? open.at(-1) ?? active?.id}
+              focus={selected ?? open.findLast((id) => page.rows.some((row) => row.id === id)) ?? active?.id}
               onSelect={select}
               onFold={fold}
             />

@@ -9,7 +9,7 @@ import { entryOf } from '../inbox/entry.js';
 import { RequestList } from '../inbox/request-list.js';
 import { Empty, Loaded, Loading } from '../parts/notices.js';
 import { Facts, Labels, Page, Tabs } from '../parts/page.js';
-import { Meter, Status, tally } from '../parts/status.js';
+import { Meter, Status, stepStatuses, tally } from '../parts/status.js';
 import { Text } from '../parts/text.js';
 import { Duration, Time } from '../parts/time.js';
 import { UnknownRun } from '../parts/unknown-run.js';
@@ -61,6 +61,15 @@ function useOpeningOnCause(cause: string | null | undefined): void {
   }, [cause]);
 }
 
+/** What an agent got over stands apart, so that it does not pass for the run's own failure. */
+function endingsOf({ step_counts, excused_counts = {} }: Summary): string {
+  const own = stepStatuses.map(
+    (status) => [status, (step_counts[status] ?? 0) - (excused_counts[status] ?? 0)] as const,
+  );
+  const excused = tally(excused_counts);
+  return tally(Object.fromEntries(own)) + (excused && `; in agents’ calls: ${excused}`);
+}
+
 function Run({ run, cause }: { run: Summary; cause: string | null }): ReactNode {
   const parameters = useParameters();
   const { selected } = useFolding();
@@ -80,7 +89,7 @@ function Run({ run, cause }: { run: Summary; cause: string | null }): ReactNode 
     Started: <Time at={run.started_at} />,
     By: <Origin run={run} />,
     [run.finished_at ? 'Took' : 'So far']: <Duration from={run.started_at} to={run.finished_at} />,
-    Steps: run.finished_at ? tally(run.step_counts) + undone : <Meter {...progress} />,
+    Steps: run.finished_at ? endingsOf(run) + undone : <Meter {...progress} />,
     Cost: metrics.cost_usd > 0 && dollars(metrics.cost_usd),
     Tokens: metrics.tokens > 0 && count(metrics.tokens),
     Labels: Object.keys(labels).length > 0 && <Labels labels={labels} />,

@@ -2,7 +2,9 @@ import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { count, dollars } from '../../protocol/amounts.js';
 import type { Summary } from '../../protocol/overview.js';
-import { hasEnded, type Judgment, type RunEvent, type StepError, type StepReport } from '../../protocol.js';
+import { partNamed } from '../../protocol/step-tree/agents.js';
+import type { TreePage } from '../../protocol/tree.js';
+import { hasEnded, type Judgment, type RunEvent, type StepReport } from '../../protocol.js';
 import { go, here, path } from '../address.js';
 import { type Pace, useRunReading } from '../api/reading.js';
 import { bounds } from '../bounds.js';
@@ -15,24 +17,15 @@ import { Facts, Section } from '../parts/page.js';
 import { Status, statuses } from '../parts/status.js';
 import { Name, Text } from '../parts/text.js';
 import { Duration, Time } from '../parts/time.js';
-import { Value } from '../parts/value.js';
 import { useMay, useVisit } from '../visit.js';
+import { Decided, decisionsOn, useDecisions } from './conversation/decisions.js';
 import { sentenceOf } from './event-words.js';
+import { Failure } from './failure.js';
 import { useFolding } from './folding.js';
 import { Log } from './log.js';
 import { LockNotice } from './situation.js';
+import { StepValues } from './step-values.js';
 import { actionOf } from './step-words.js';
-
-function Failure({ title, error: { type, message } }: { title: string; error: StepError }): ReactNode {
-  return (
-    <Notice tone="bad">
-      <strong>{title}</strong> <Name>{type}</Name>
-      <p className="lines" tabIndex={0}>
-        <Text>{message}</Text>
-      </p>
-    </Notice>
-  );
-}
 
 function JudgmentItem({ judgment }: { judgment: Judgment }): ReactNode {
   const { action, reasoning, feedback, rule_matched, confidence, llm_used } = judgment;
@@ -75,23 +68,21 @@ function History({ runId, stepId, pace }: { runId: string; stepId: string; pace:
   );
 }
 
+/** The step's row, if it is an agent's turn or call. Only its parent tells it from an instance of a loop with that name. */
+function useAgentRow(runId: string, id: string): TreePage['rows'][number] | undefined {
+  const agent = partNamed(id)?.agent;
+  const tree = useRunReading<TreePage>(runId, 'tree', { query: { at: id, limit: 1 }, enabled: agent !== undefined });
+  return tree.data?.rows.find((row) => row.id === id && row.parent === agent);
+}
+
 function Step({ run, step, pace, asks }: { run: Summary; step: StepReport; pace: Pace; asks: boolean }): ReactNode {
-  const {
-    id,
-    kind,
-    status,
-    args,
-    output,
-    error,
-    undo,
-    attempts,
-    judgments,
-    needs = [],
-    started_at,
-    finished_at,
-  } = step;
+  const { id, kind, status, error, undo, attempts, judgments, needs = [], started_at, finished_at } = step;
   const { usage } = step;
   const [showsHistory, setShowsHistory] = useState(attempts > 1);
+  const [showsLog, setShowsLog] = useState(false);
+  const row = useAgentRow(run.run_id, id);
+  const part = row && partNamed(id);
+  const decisions = useDecisions(run, part ? [step] : []);
   const { me } = useVisit();
   const mayRedo = useMay()('resume') && me.role !== 'agent';
   // A summary has only the oldest requests.
@@ -127,7 +118,20 @@ function Step({ run, step, pace, asks }: { run: Summary; step: StepReport; pace:
         </p>
       )}
       <Facts facts={facts} />
-      {error && <Failure title="Error" error={error} />}
+      {part && (
+        <p>
+          <Link to={here({ step: part.agent, at: id })}>
+            See it in the conversation of <Name>{part.agent}</Name>
+          </Link>
+        </p>
+      )}
+      {error && (
+        <Failure
+          title={row?.excused ? 'The model is told of this error' : 'Error'}
+          error={error}
+          isExcused={row?.excused}
+        />
+      )}
       {undo?.error && <Failure title="Its undo failed" error={undo.error} />}
       {step.skip_reason && (
         <Notice>
@@ -136,12 +140,8 @@ function Step({ run, step, pace, asks }: { run: Summary; step: StepReport; pace:
       )}
       {step.waiting_for && <LockNotice wait={step.waiting_for} />}
       {asks && <RequestList entries={entries} empty={null} isAlone />}
-      {Object.keys(args).length > 0 && !(asks && entries.length > 0) && (
-        <Value label={kind === 'llm' ? 'Prompt' : 'Arguments'} value={args} scrolls />
-      )}
-      {(output !== null || status === 'completed') && (
-        <Value label={kind === 'llm' ? 'Reply' : 'Output'} value={output} scrolls />
-      )}
+      {part && <Decided stepId={id} decisions={decisionsOn(step, decisions)} />}
+      <StepValues {...{ run, step, pace }} isTurn={part?.role === 'turn'} isAsking={asks && entries.length > 0} />
       {judgments.length > 0 && (
         <Section title="Judgments">
           <ol className="stack">
@@ -153,9 +153,17 @@ function Step({ run, step, pace, asks }: { run: Summary; step: StepReport; pace:
       )}
       {started_at && (
         <>
-          <Section title="Log">
-            <Log run={run} stepId={id} />
-          </Section>
+          {/* The log of an agent has every prompt and result again, which may be megabytes. */}
+          {kind === 'agent' ? (
+            <details onToggle={({ currentTarget }) => setShowsLog(currentTarget.open)}>
+              <summary>Log</summary>
+              {showsLog && <Log run={run} stepId={id} />}
+            </details>
+          ) : (
+            <Section title="Log">
+              <Log run={run} stepId={id} />
+            </Section>
+          )}
           <details open={showsHistory} onToggle={({ currentTarget }) => setShowsHistory(currentTarget.open)}>
             <summary>Attempts and history</summary>
             {showsHistory && <History runId={run.run_id} stepId={id} pace={pace} />}

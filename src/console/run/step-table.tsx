@@ -4,12 +4,12 @@ import type { Summary } from '../../protocol/overview.js';
 import type { TreeRow } from '../../protocol/tree.js';
 import { go, here, useParameters } from '../address.js';
 import { ChoiceField, TextField } from '../parts/fields.js';
-import { statuses, stepStatuses, tally } from '../parts/status.js';
+import { statuses, stepStatuses } from '../parts/status.js';
 import { Name, Text } from '../parts/text.js';
 import { Duration } from '../parts/time.js';
 import { useSettled } from '../settled.js';
 import { StepRows } from './step-rows.js';
-import { actionOf, stateOf } from './step-words.js';
+import { actionOf, contentsOf, stateOf } from './step-words.js';
 
 const head = ['Status', 'Calls', 'Attempts', 'Took', 'Note'].map((label) => (
   <div key={label} role="columnheader">
@@ -29,8 +29,8 @@ function cells(row: TreeRow): ReactNode {
       <div role="cell">
         <Duration from={started_at} to={finished_at} />
       </div>
-      <div role="cell" className={error ? 'fault' : 'quiet'}>
-        <Text>{inside?.total ? tally(inside.counts) : (error?.message ?? skip_reason ?? description)}</Text>
+      <div role="cell" className={error && !row.excused ? 'fault' : 'quiet'}>
+        <Text>{inside?.total ? contentsOf(inside) : (error?.message ?? skip_reason ?? description)}</Text>
       </div>
     </>
   );

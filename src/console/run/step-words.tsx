@@ -1,8 +1,10 @@
 import { Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted } from '../../protocol/amounts.js';
+import type { TreeRow } from '../../protocol/tree.js';
 import type { StepKind, StepReport } from '../../protocol.js';
 import { Empty } from '../parts/notices.js';
-import { statuses } from '../parts/status.js';
+import { statuses, tally } from '../parts/status.js';
 
 const kinds: Record<StepKind, string> = {
   tool: 'tool',
@@ -17,6 +19,14 @@ const kinds: Record<StepKind, string> = {
 
 export function actionOf({ kind, tool }: Pick<StepReport, 'kind' | 'tool'>): string {
   return tool ?? kinds[kind];
+}
+
+/** An agent is told by its length, and by what it waits for. Its failed calls are no failures of its own. */
+export function contentsOf({ total, counts, turns }: NonNullable<TreeRow['inside']>): string {
+  if (turns === undefined) return tally(counts);
+  const { awaiting_approval, awaiting_input, needs_escalation } = counts;
+  const waiting = tally({ awaiting_approval, awaiting_input, needs_escalation });
+  return [waiting, counted(turns, 'turn'), counted(total - turns, 'call')].filter(Boolean).join(', ');
 }
 
 /** Its status, or what has come over it since. */
