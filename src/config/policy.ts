@@ -25,7 +25,7 @@ export interface Policy {
   throttle: ThrottleEntry[];
   ceilings: Ceilings;
   /** Unless it is set, the guard covers agents alone. */
-  guard: boolean | undefined;
+  guard?: boolean;
   trustedOutput: string[];
   targets: { tool: string; names: string[] }[];
 }
@@ -84,7 +84,17 @@ export function resolvePolicy(policy: z.output<typeof policySchema>): Policy {
     return { ...resolveEntry(each), ...(quorum && { quorum }) };
   });
   const targets = Object.entries(policy.targets).map(([tool, names]) => ({ tool, names }));
-  return { allow, deny, approve, trust: trust.map(resolveEntry), throttle, ceilings, guard, trustedOutput, targets };
+  return {
+    allow,
+    deny,
+    approve,
+    trust: trust.map(resolveEntry),
+    throttle,
+    ceilings,
+    ...(guard !== undefined && { guard }),
+    trustedOutput,
+    targets,
+  };
 }
 
 function resolveEntry(given: z.output<typeof entry>): PolicyEntry {

@@ -23,6 +23,8 @@ notify: [{ on: failed, tool: a }, { tool: b }]`);
     ],
     trust: [{ tool: 'd', when: 'True' }],
     throttle: [],
+    targets: [],
+    trustedOutput: [],
     ceilings: { concurrency: 4, tokens: 0, costUsd: 2, durationMs: 60_000, replans: 1 },
   });
   expect(config.notify.map(({ on }) => on)).toEqual([['failed'], ['request', 'completed', 'failed']]);
