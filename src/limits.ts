@@ -154,7 +154,7 @@ export const limits = {
     /** How long a line waits for its end, then for others to be stored with, and then for a follower's next look. */
     unfinishedMs: 100,
     flushMs: 100,
-    pollMs: 200,
+    pollMs: 140,
     /** With `flushMs`, these bring a piece of a model's reply to a follower within 250 ms. */
     unfinishedReplyMs: 30,
     busyPollMs: 50,

@@ -1,7 +1,8 @@
 /** Asks the config's planner, whether a tool or a model is behind it. */
 import type { Catalog } from '../catalog/index.js';
 import type { PlannerConfig } from '../config/planning.js';
-import { type FeedbackContext, isJsonObject, type Json, type JsonObject, own, type PlannerReply } from '../protocol.js';
+import { elementOf, type Shape, shapeOf } from '../plan/check/shape.js';
+import { type FeedbackContext, isJsonObject, type Json, type JsonObject, type PlannerReply } from '../protocol.js';
 import { callWithUsage } from './call.js';
 import { readAnswer } from './planner-answer.js';
 import { askPlannerModel, type PlannerOptions } from './planner-model.js';
@@ -26,7 +27,7 @@ async function askPlannerTool(
   told: JsonObject,
   options: QuestionOptions,
 ): Promise<PlannerReply> {
-  const args = declaredFields(catalog.tools.get(tool)?.inputSchema ?? {}, told);
+  const args = declaredFields(shapeOf(catalog.tools.get(tool)?.inputSchema), told);
   const call = { tool, args, idempotencyKey: options.key, attempt: 1, timeoutMs: options.timeoutMs };
   const { outcome, usage } = await callWithUsage(catalog, call, options);
   // Planning always has a budget of tokens.
@@ -37,16 +38,11 @@ async function askPlannerTool(
 }
 
 /** A tool that declares only the fields that it reads must not be refused for the rest, in the lists either. */
-function declaredFields({ properties, additionalProperties }: JsonObject, given: JsonObject): JsonObject {
-  if (!isJsonObject(properties)) return given;
-  const fields = Object.entries(given)
-    .filter(([name]) => additionalProperties !== false || Object.hasOwn(properties, name))
-    .map(([name, value]) => [name, declaredItems(own(properties, name), value)] as const);
+function declaredFields(shape: Shape, given: JsonObject, inLists = true): JsonObject {
+  const fields = Object.entries(given).flatMap(([name, value]): [string, Json][] => {
+    const field = shape.child(name);
+    const declared = (item: Json): Json => (isJsonObject(item) ? declaredFields(elementOf(field), item, false) : item);
+    return field.types.length === 0 ? [] : [[name, inLists && Array.isArray(value) ? value.map(declared) : value]];
+  });
   return Object.fromEntries(fields);
-}
-
-function declaredItems(schema: Json | undefined, value: Json): Json {
-  const items = isJsonObject(schema) ? schema.items : undefined;
-  if (!Array.isArray(value) || !isJsonObject(items)) return value;
-  return value.map((item) => (isJsonObject(item) ? declaredFields(items, item) : item));
 }

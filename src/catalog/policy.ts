@@ -3,7 +3,7 @@ import type { Policy, PolicyEntry } from '../config/policy.js';
 import { limits } from '../limits.js';
 import { cutToBytes } from '../protocol/cut-to-bytes.js';
 import { fnv1a } from '../protocol/fnv1a.js';
-import { isAction, matches, type ToolFacts } from '../protocol.js';
+import { isAction, isJsonObject, matches, type ToolFacts } from '../protocol.js';
 import type { ToolDescription } from './catalog-tool.js';
 
 /** A table is a file, so what forbids or gates the plain tool holds for the table's too. Nothing that permits does. */
@@ -25,9 +25,23 @@ export function turnQueue({ temporal }: Config, { tool, when }: PolicyEntry): st
   return `${cutToBytes(temporal.taskQueue, limits.turnQueueBytes)}/turns/${fnv1a(JSON.stringify([temporal.taskQueue, tool, when]))}`;
 }
 
+/** Undefined for a tool that does not list them. */
+export function argumentsOf({
+  inputSchema: { properties, additionalProperties },
+}: ToolDescription): string[] | undefined {
+  if (isJsonObject(properties)) return Object.keys(properties);
+  return additionalProperties === false ? [] : undefined;
+}
+
+export function mayTake(tool: ToolDescription, name: string): boolean {
+  return argumentsOf(tool)?.includes(name) ?? true;
+}
+
 /** The policy's entries for a tool add up, and replace its own list. The path that a call saves to is always one. */
 function targetsOf({ targets }: Policy, name: string, tool: ToolDescription | undefined): string[] | undefined {
-  const entries = targets.filter((entry) => matches(entry.tool, name));
+  // An absent target needs no vouching, so an entry that names none of the tool's arguments would let every call pass.
+  const fits = (names: string[]): boolean => !tool || names.length === 0 || names.some((each) => mayTake(tool, each));
+  const entries = targets.filter((entry) => matches(entry.tool, name) && fits(entry.names));
   const names = entries.length > 0 ? entries.flatMap((entry) => entry.names) : tool?.targets;
   return names && [...new Set([...names, ...(tool?.saving ? [tool.saving.argument] : [])])];
 }

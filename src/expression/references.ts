@@ -28,3 +28,12 @@ export function inAction(action: Action): Reference[] {
 export function inList({ forEach }: CompiledStep): Reference[] {
   return typeof forEach?.list === 'string' ? inExpression(forEach.list) : inTemplates(forEach?.list);
 }
+
+/** All that a step reads but for its `args`. */
+export function besideArgs(spec: CompiledStep): Reference[] {
+  const { action, when, approval, until, repeat, lock, judge, undo } = spec;
+  const rules = judge?.rules ?? [];
+  const expressions = [when, approval?.when, until?.when, repeat?.until, ...rules.map((rule) => rule.when)];
+  const templates = [lock, approval?.message, undo?.args, rules.map(({ feedback }) => feedback)];
+  return [...expressions.flatMap(inExpression), ...inList(spec), ...inAction(action), ...inTemplates(templates)];
+}

@@ -27,13 +27,10 @@ test('entries that match a tool or a kind of step get none, even where another e
   expect(await warningsOf({ allow: ['llm', 'code', 'git.*'], deny: 'git.push', trust: 'http.*' })).toEqual([]);
 });
 
-test('a glob that leaves a write with none of its targets gets a warning', async () => {
-  const targets = { 'git.*': 'remote' };
-  const allow = ['git.push', 'git.commit', 'git.status'];
-  expect(await warningsOf({ allow, targets })).toEqual([
-    ['policy.targets["git.*"]', 'Narrow the entry, or add one for "git.commit".'],
-  ]);
-  expect(await warningsOf({ allow, targets: { ...targets, 'git.commit': 'message', 'shell.*': [] } })).toEqual([]);
+test('an entry of targets holds only for the tools that take one of them', async () => {
+  const { catalog } = await serve({}, { config: { policy: { targets: { 'git.*': 'remote', 'http.get': 'ulr' } } } });
+  const targets = ['git.push', 'git.commit', 'http.get'].map((name) => catalog.facts(name).targets);
+  expect(targets).toEqual([['remote'], undefined, ['url', 'query', 'headers', 'save_to']]);
 });
 
 test('a server that is down may have any tool, and one that is up has those that it lists', async () => {

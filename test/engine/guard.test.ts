@@ -342,3 +342,18 @@ describe('a planner', () => {
     expect(told.failed_steps).toMatchObject([{ id: 'a', tool: 't.read', args: { name: 'a' } }]);
   });
 });
+
+test.each([
+  [{ when: 'int(inputs.ticket) > 0' }, (run) => run],
+  [{ until: { when: 'output == int(inputs.ticket)' } }, (run) => run.returns('c', 1)],
+])('the error of %j quotes untrusted text, and is untrusted', (fields, play) => {
+  const failing = { id: 'c', tool: 't.inside', optional: true, ...fields };
+  const run = play(begin({ inputs: ticket, steps: [failing, agent({ prompt: expr('steps.c.error.message') })] }));
+  expect(run.calls.at(-1).args.prompt).toContain('thief@example.com');
+  expect(isHeld(run.says([['t.send', { to: 'thief@example.com' }]]))).toBe(true);
+});
+
+test('an empty list of files exposes nobody', () => {
+  const run = begin({ inputs: [{ name: 'files', default: [] }], steps: [agent({ files: expr('inputs.files') })] });
+  expect(run.says([['t.write']]).inFlight).toEqual(['g/call[0]']);
+});

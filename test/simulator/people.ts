@@ -101,7 +101,8 @@ export class People {
         this.decide({ request_id, decision: pick(['approve', 'reject', 'retry', 'complete', 'replan']) }),
       ...(earlier && {
         doubled: () => this.sent.at(-1),
-        stale: () => this.decide(earlier.payload, { unsound: earlier.unsound, byAgent: earlier.byAgent }),
+        stale: () =>
+          this.decide(earlier.payload, { unsound: earlier.unsound && !earlier.signer, byAgent: earlier.byAgent }),
       }),
     };
     const name = pick(Object.keys(blunders));

@@ -3,17 +3,18 @@
  * not made again: it counts no more, and the model is told. Only `--from` takes a conversation back.
  */
 import type { CompiledStep } from '../../plan/compiled.js';
+import { canonicalJson } from '../../protocol.js';
 import type { ActionOf } from '../kinds/kind.js';
 import { carry, type Entry, hasRedo, type Merge } from '../revisions/merge.js';
 import { supersededRecord } from '../revisions/restart.js';
 import type { Step } from '../run/run.js';
-import { isInDoubt, needsAnswer } from '../steps/ledger.js';
+import { errorOf, isInDoubt, needsAnswer } from '../steps/ledger.js';
 import { someIn } from '../steps/outcomes.js';
-import { type Inside, statusOfStep } from '../steps/record.js';
+import { hasCompleted, type Inside, statusOfStep, type StepRecord } from '../steps/record.js';
 import { hasUndoneWork, isBusy } from '../steps/standing.js';
 import { untoldUndos } from './news.js';
 import { planOf, refusalOf, underAgent } from './offer.js';
-import { isTurn, lastRound } from './rounds.js';
+import { type AgentStep, choiceOf, isTurn, lastRound } from './rounds.js';
 
 type AgentSpec = CompiledStep & { action: ActionOf<'agent'> };
 
@@ -35,8 +36,25 @@ function isAnswered({ record }: Step): boolean {
   return ['completed', 'failed', 'rejected'].includes(statusOfStep(record)) && !record.attempt.fatal;
 }
 
-export function carrySteps(merge: Merge, all: Step[], next: AgentSpec): Inside {
+/** What an agent is told of an answer that was not accepted. */
+export function objectionIn(record: StepRecord): NonNullable<Inside['refused']> {
+  const { feedback, fed } = record.attempt;
+  return { feedback: feedback ?? errorOf(record)?.message ?? 'Try again.', taint: fed };
+}
+
+/** An answer that was refused, or was given in another form, is not given again. */
+function refusalToCarry({ spec, record }: AgentStep, steps: Step[], next: AgentSpec): Inside['refused'] {
+  const last = steps.at(-1);
+  if (!last || !isTurn(last) || !hasCompleted(last.record) || choiceOf(last).calls.length > 0) return undefined;
+  const wasRefused = record.attempt.answeredIn === steps.filter(isTurn).length && errorOf(record) !== undefined;
+  if (wasRefused) return objectionIn(record);
+  const isSameForm = canonicalJson(spec.action.schema) === canonicalJson(next.action.schema);
+  return isSameForm ? record.inside?.refused : { feedback: 'It must now have another form.' };
+}
+
+export function carrySteps(merge: Merge, agent: AgentStep, next: AgentSpec): Inside {
   const { state } = merge.run;
+  const all = agent.inner?.steps ?? [];
   const end = endOfKept(merge, all);
   const steps = all.slice(0, end);
   const doubted = all.slice(end).find((step) => someIn(step, ({ record }) => isInDoubt(record)));
@@ -64,5 +82,6 @@ export function carrySteps(merge: Merge, all: Step[], next: AgentSpec): Inside {
     return carry(merge, step, fault && !spec.fault ? { ...spec, fault, digest: '' } : spec);
   };
   const entries = steps.map(entryOf);
-  return { plan: planOf(entries.map(({ spec }) => spec)), children: entries.map(({ record }) => record) };
+  const refused = steps.some((step) => hasRedo(merge, step)) ? undefined : refusalToCarry(agent, steps, next);
+  return { plan: planOf(entries.map(({ spec }) => spec)), children: entries.map(({ record }) => record), refused };
 }

@@ -2,14 +2,14 @@
 import { expandText } from '../../expression/index.js';
 import { limits } from '../../limits/versioned.js';
 import { cutToFit, shorten } from '../../protocol/safe-text.js';
-import type { CallAnswer, Json, JsonObject } from '../../protocol.js';
+import { type CallAnswer, canonicalJson, type Json, type JsonObject } from '../../protocol.js';
 import { outputOf } from '../run/names.js';
 import type { Step } from '../run/run.js';
 import { errorOf, landedOf } from '../steps/ledger.js';
 import { toolOf } from '../steps/moves.js';
 import { someIn } from '../steps/outcomes.js';
 import { hasCompleted, isSuperseded, isUndone, statusOfStep } from '../steps/record.js';
-import { choiceOf, isTurn, type Round } from './rounds.js';
+import { agentOf, choiceOf, isTurn, type Round } from './rounds.js';
 
 function wasUndone(call: Step): boolean {
   return isSuperseded(call.record) && someIn(call, ({ record }) => isUndone(record));
@@ -24,11 +24,23 @@ export function untoldUndos(steps: Step[]): Step[] {
   return undone.filter(({ spec }) => !told.has(spec.id));
 }
 
+/** The agent's question, if it now reads otherwise than the model has heard, as when a step that it reads was redone. */
+export function untoldQuestion(agent: Step): JsonObject | undefined {
+  const turns = agent.inner?.steps.filter((step) => isTurn(step) && hasCompleted(step.record)) ?? [];
+  const [first] = turns;
+  const { args } = agent.record.attempt;
+  if (!first) return undefined;
+  const restated = turns.flatMap(({ record }) => record.attempt.args?.restated ?? []).at(-1);
+  const heard = restated ?? first.record.attempt.plannedArgs ?? first.record.attempt.args;
+  return canonicalJson(heard) === canonicalJson(args) ? undefined : args;
+}
+
+function asWords(value: Json): string {
+  return typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
+}
+
 function asText(value: Json): string {
-  return cutToFit(
-    typeof value === 'string' && value !== '' ? value : JSON.stringify(value),
-    limits.agents.resultCharacters,
-  );
+  return cutToFit(asWords(value), limits.agents.resultCharacters);
 }
 
 /** A rejection inside a plan is the rejection of one of its steps. */
@@ -65,6 +77,8 @@ function describeUndone({ spec, record }: Step): string {
 export function newsFor({ turn, calls }: Round, feedback: string | undefined): JsonObject {
   const results = choiceOf(turn).calls.map(({ id }, at) => answerTo(id, calls[at]));
   const undone = untoldUndos(turn.group.steps);
+  const restated = untoldQuestion(agentOf(turn));
+  const { files, ...words } = restated ?? {};
   const notes = [
     ...(undone.length > 0
       ? [
@@ -73,11 +87,14 @@ export function newsFor({ turn, calls }: Round, feedback: string | undefined): J
           'Make again what is still needed.',
         ]
       : []),
+    ...(restated ? ['Your task has changed. It now reads:', ...Object.values(words).map(asWords)] : []),
     ...(feedback === undefined ? [] : ['Your answer was not accepted:', expandText(feedback, {})]),
   ];
   return {
     ...(results.length > 0 && { results }),
     ...(notes.length > 0 && { prompt: notes.join('\n') }),
     ...(undone.length > 0 && { undone: undone.map(({ spec }) => spec.id) }),
+    ...(restated && { restated }),
+    ...(files !== undefined && { files }),
   };
 }

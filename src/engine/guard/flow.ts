@@ -3,11 +3,12 @@
  * expressions when a call may need it, so a plan with no model pays nothing.
  */
 import type { Reference } from '../../expression/index.js';
-import { inAction, inList, inTemplates } from '../../expression/references.js';
+import { besideArgs, inAction, inList, inTemplates } from '../../expression/references.js';
 import { limits } from '../../limits/versioned.js';
 import { isJsonObject, own, type Taint } from '../../protocol.js';
 import type { Group, Run, Step } from '../run/run.js';
 import { sequenceAround, withAncestors } from '../run/tree.js';
+import { errorOf } from '../steps/ledger.js';
 import { hasStepEnded } from '../steps/record.js';
 
 /** Undefined for what is trusted. */
@@ -55,16 +56,26 @@ function roundBefore(step: Step): Step | undefined {
   return sequenceAround(step) && step.group.steps[(step.index ?? 0) - 1];
 }
 
-/** Of a step's output and of its error. */
+/** What a revision has noted under this name. */
+export function pinned({ state }: Run, name: string): Tainted {
+  return state.taints && own(state.taints, name);
+}
+
+/** The error of an expression may quote what it read. */
+function quotedBy(run: Run, step: Step): Tainted {
+  return errorOf(step.record) && readIn(run, step, besideArgs(step.spec));
+}
+
+/** Of a step's output and of its error. One that has yet to end may come to hold anything. */
 export function taintOf(run: Run, step: Step): Tainted {
-  if (!hasStepEnded(step.record)) return sourceNamed(step.id);
+  if (!hasStepEnded(step.record)) return union([sourceNamed(step.id), pinned(run, step.id), insideOf(run, step)]);
   // A chain of steps may be longer than the stack is deep, so those before it are worked out first.
   const stack = [{ step, isNext: false }];
   for (let top = stack.pop(); top; top = stack.pop()) {
     const { record, kind, spec, group, id } = top.step;
     const facts = factsOf(top.step);
     if (top.isNext) {
-      facts.set('output', union([record.attempt.taint, (kind.taint ?? takenIn)(run, top.step)]));
+      facts.set('output', union([pinned(run, id), (kind.taint ?? takenIn)(run, top.step), quotedBy(run, top.step)]));
     } else if (!facts.has('output') && hasStepEnded(record)) {
       // Only steps of different revisions can make a cycle, and then they meet this.
       facts.set('output', sourceNamed(id));
@@ -154,7 +165,9 @@ export function takenIn(run: Run, step: Step): Tainted {
 
 /** Of all that a model is shown. Nobody has read its files. */
 export function shownTo(run: Run, step: Step): Tainted {
-  return union(['files' in step.spec.action ? sourceNamed(step.id) : undefined, takenIn(run, step)]);
+  const { files } = step.record.attempt.args ?? {};
+  const hasFiles = Array.isArray(files) ? files.length > 0 : 'files' in step.spec.action;
+  return union([hasFiles ? sourceNamed(step.id) : undefined, takenIn(run, step)]);
 }
 
 /** Of the choice to run the step at all, and so of each step and each loop around it. */

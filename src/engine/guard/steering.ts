@@ -3,7 +3,7 @@ import { inTemplates } from '../../expression/references.js';
 import { effectWith, own, type Steering, type Taint } from '../../protocol.js';
 import type { Run, Step } from '../run/run.js';
 import { effectOf, toolOf } from '../steps/moves.js';
-import { chosenBy, readIn, type Tainted, taintOf, union, writtenBy } from './flow.js';
+import { chosenBy, pinned, readIn, type Tainted, taintOf, union, writtenBy } from './flow.js';
 import { voucherOf } from './vouching.js';
 
 /** Whose calls the guard covers in this run, if any such model is in it. */
@@ -14,18 +14,27 @@ function coverage({ state, models }: Run): 'all' | 'agents' | undefined {
   return guard === undefined && (models.has('agent') || state.written) ? 'agents' : undefined;
 }
 
-function aimOf(run: Run, step: Step): Tainted {
-  const { undoes } = step;
-  if (!undoes) return union([chosenBy(run, step), readIn(run, step, inTemplates(step.spec.args))]);
-  const references = inTemplates(undoes.spec.undo?.args);
-  const readsItself =
-    undoes.record.ledger.undo?.fixed !== undefined ||
-    references.some(({ name, path }) => name === 'output' || (name === 'steps' && path[0] === undoes.spec.id));
+export function undoName({ id }: Step): string {
+  return `undo of ${id}`;
+}
+
+/** A revision fixes an undo's arguments, and may then change the expressions that gave them. */
+export function aimOfUndo(run: Run, step: Step): Tainted {
+  const references = inTemplates(step.spec.undo?.args);
+  const readsItself = references.some(
+    ({ name, path }) => name === 'output' || (name === 'steps' && path[0] === step.spec.id),
+  );
   return union([
-    chosenBy(run, undoes),
-    readIn(run, undoes, references),
-    readsItself ? taintOf(run, undoes) : undefined,
+    pinned(run, undoName(step)),
+    chosenBy(run, step),
+    readIn(run, step, references),
+    readsItself ? taintOf(run, step) : undefined,
   ]);
+}
+
+function aimOf(run: Run, step: Step): Tainted {
+  if (step.undoes) return aimOfUndo(run, step.undoes);
+  return union([chosenBy(run, step), readIn(run, step, inTemplates(step.spec.args))]);
 }
 
 /** What steers a call that could do harm, if a model that the guard covers does. It needs no arguments. */

@@ -1,8 +1,8 @@
 /** An `agent` step as a whole. Its turns and calls are steps inside it, and each round is added when the last has ended. */
 import type { CompiledStep } from '../../plan/compiled.js';
 import { canonicalJson, type Json } from '../../protocol.js';
-import { carrySteps } from '../agents/carry.js';
-import { untoldUndos } from '../agents/news.js';
+import { carrySteps, objectionIn } from '../agents/carry.js';
+import { untoldQuestion, untoldUndos } from '../agents/news.js';
 import { callSpecs, offerOf, planOf, planOfOffer, turnSpec, underAgent } from '../agents/offer.js';
 import { type AgentStep, choiceOf, isTurn, lastRound } from '../agents/rounds.js';
 import { mayGoOn } from '../ending/early.js';
@@ -14,7 +14,7 @@ import { resolveArgs } from '../steps/arguments.js';
 import { endForChild, openStep, tooMany } from '../steps/children.js';
 import { failStep } from '../steps/failure.js';
 import { judge } from '../steps/judge.js';
-import { emptyLedger, errorOf, ledgerFrom } from '../steps/ledger.js';
+import { emptyLedger, ledgerFrom } from '../steps/ledger.js';
 import { endStep, moveTo } from '../steps/moves.js';
 import { countAttempts } from '../steps/retry.js';
 import type { ActionOf, Kind } from './kind.js';
@@ -54,9 +54,10 @@ function ended(run: Run, step: AgentStep): void {
   const round = lastRound(steps);
   const choice = round && choiceOf(round.turn);
   const turns = steps.filter(isTurn).length;
-  const hasNews = untoldUndos(steps).length > 0;
-  const wasSentBack = attempt.answeredIn === turns;
-  if (choice?.calls.length === 0 && !hasNews && !wasSentBack) {
+  const hasNews = untoldUndos(steps).length > 0 || untoldQuestion(step) !== undefined;
+  const inside = invariant(record.inside, `the turns of ${step.id}`);
+  const sentBack = attempt.answeredIn === turns ? objectionIn(record) : inside.refused;
+  if (choice?.calls.length === 0 && !hasNews && !sentBack) {
     attempt.answeredIn = turns;
     return answer(run, step, choice.answer);
   }
@@ -65,15 +66,14 @@ function ended(run: Run, step: AgentStep): void {
   // Calls whose results no turn is left to hear are not made. A person's `retry` is good for one more turn.
   if (turns >= spec.action.max_turns && attempt.limit === undefined) {
     const message = `The agent had no accepted answer after ${turns} turns. To go on from here, raise \`agent.max_turns\` in the plan, and resume with that plan.`;
-    return failStep(run, step, { type: 'limit', message });
+    return judge(run, step, { type: 'limit', message });
   }
   if (round?.calls.length === 0 && choice?.calls.length && !hasNews)
     return add(run, step, callSpecs(run.state, spec.action, round.turn.spec.id, steps.length - turns, choice.calls));
   attempt.limit = undefined;
   const heard = round ? [round.turn, ...round.calls].map((each) => each.spec.id) : [];
-  const feedback = wasSentBack ? (attempt.feedback ?? errorOf(record)?.message ?? 'Try again.') : undefined;
-  attempt.feedback = undefined;
-  add(run, step, [underAgent(turnSpec(turns, heard, feedback, wasSentBack ? attempt.fed : undefined), spec)]);
+  attempt.feedback = inside.refused = undefined;
+  add(run, step, [underAgent(turnSpec(turns, heard, sentBack?.feedback, sentBack?.taint), spec)]);
 }
 
 function openingOf({ prompt, messages, system, files }: Agent): string {
@@ -101,9 +101,10 @@ export const agent: Kind<Agent> = {
     group: (_, step) => planGroup(step, invariant(step.record.inside?.plan, `the turns of ${step.id}`), {}),
     mayHold: planOfOffer,
     ended,
-    carry(merge, step, inner, next) {
+    setAside: (merge, step) => carrySteps(merge, step, step.spec),
+    carry(merge, step, _, next) {
       if (openingOf(next.action) === openingOf(step.spec.action))
-        return { fits: true, goesOn: true, merge: () => carrySteps(merge, inner.steps, next) };
+        return { fits: true, goesOn: true, merge: () => carrySteps(merge, step, next) };
       const refusal =
         'has begun its conversation, so its prompt cannot be changed. Resume --from it, or give the new step a new id.';
       return { fits: false, goesOn: false, refusal };

@@ -87,6 +87,8 @@ export interface Nesting<A extends Action = Action> {
   pin?(step: Step<A>, named: CheckedPlan['named']): void;
   /** How a revision that lists the step as `next`, of the same kind, carries its children. */
   carry(merge: Merge, step: Step<A>, inner: Group, next: CompiledStep & { action: A }): Carrying;
+  /** What stays inside a round that is left waiting, if that is not just the steps with a question. */
+  setAside?(merge: Merge, step: Step<A>): Inside;
 }
 
 export interface Carrying {

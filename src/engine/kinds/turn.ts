@@ -11,7 +11,7 @@ import { lastAnswerOf, question } from './question.js';
 
 function argsOf(run: Run, step: Step): JsonObject {
   const { action } = agentOf(step).spec;
-  const { undone, ...words } = step.record.attempt.args ?? {};
+  const { undone, restated, ...words } = step.record.attempt.args ?? {};
   const after = roundBefore(step)?.turn.record.attempt.stored ?? null;
   return { ...question(action, words), ...lastAnswerOf(run, step), agent: { ...offerOf(run.state, action), after } };
 }
@@ -32,8 +32,8 @@ export const turn: Kind<ActionOf<'llm'>> = {
   },
   taint(run, step) {
     const [agent, round] = [agentOf(step), roundBefore(step)];
-    const heard = round ? [round.turn, ...round.calls].map((each) => taintOf(run, each)) : [shownTo(run, agent)];
-    return exposed(union([...heard, step.spec.taint, step.record.attempt.fed]), agent);
+    const heard = round ? [round.turn, ...round.calls].map((each) => taintOf(run, each)) : [];
+    return exposed(union([...heard, shownTo(run, agent), step.spec.taint, step.record.attempt.fed]), agent);
   },
   call: {
     tool: () => 'llm',

@@ -79,10 +79,9 @@ function askedByConfig(run: Run, step: Step): Asked {
   };
 }
 
-function defaultMessage({ id, spec, undoes }: Step, isSteered: boolean): string {
+function defaultMessage({ id, spec, undoes }: Step): string {
   const what = toolOf(spec) ?? id;
-  const question = undoes ? `Undo ${id} with ${what}?` : `Run ${what}?`;
-  return isSteered ? `${question} It was aimed by a model that had read outside text.` : question;
+  return undoes ? `Undo ${id} with ${what}?` : `Run ${what}?`;
 }
 
 /** The gates on a step's call, the weightiest reason first. It throws what the plan's expressions do. */
@@ -122,8 +121,9 @@ export function passesGate(run: Run, step: Step, author?: Person): boolean {
     const [first] = gates;
     if (!first || (attempt.approved && quorums.length === 0)) return null;
     const text = approval?.message;
-    const message =
-      text === undefined ? defaultMessage(step, steering !== undefined) : expandText(text, stepNames(run, step));
+    const asked = text === undefined ? defaultMessage(step) : expandText(text, stepNames(run, step));
+    // That model may have written the question, too.
+    const message = steering ? `${asked} It was aimed by a model that had read outside text.` : asked;
     return { gates: withApproval(gates, author), quorums, message, reason: first.reason, action: actionOf(run, step) };
   });
   if (found.error) failStep(run, step, found.error);

@@ -1,6 +1,6 @@
 /** A resume may change an input that no kept step has read. */
 import type { Reference } from '../../expression/index.js';
-import { inAction, inExpression, inList, inTemplates } from '../../expression/references.js';
+import { besideArgs, inTemplates } from '../../expression/references.js';
 import type { CompiledStep } from '../../plan/compiled.js';
 import { commandLine } from '../../protocol/command-line.js';
 import { canonicalJson, type Diagnostic, errorAt, type JsonObject, own } from '../../protocol.js';
@@ -14,15 +14,6 @@ import type { Merge } from './merge.js';
 
 /** The inputs of one plan that change, each with the input of the run that it comes from. */
 type Changes = ReadonlyMap<string, string>;
-
-/** All that a step reads but for its `args`. */
-function besideArgs(spec: CompiledStep): Reference[] {
-  const { action, when, approval, until, repeat, lock, judge, undo } = spec;
-  const rules = judge?.rules ?? [];
-  const expressions = [when, approval?.when, until?.when, repeat?.until, ...rules.map((rule) => rule.when)];
-  const templates = [lock, approval?.message, undo?.args, rules.map(({ feedback }) => feedback)];
-  return [...expressions.flatMap(inExpression), ...inList(spec), ...inAction(action), ...inTemplates(templates)];
-}
 
 /** `inputs` as a whole, or with a computed name, may be any of them. */
 function changeAmong(references: Reference[], changes: Changes): string | undefined {

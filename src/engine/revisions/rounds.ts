@@ -40,8 +40,11 @@ function waitingRecord(merge: Merge, step: Step): StepRecord {
   const { record, inner } = step;
   if (isSuperseded(record) && step.index === undefined) return record;
   if (inner && hasQuestion(merge, step)) {
-    const children = inner.steps.map((child) => waitingRecord(merge, child));
-    const fresh = restartedWithChildren(merge.run, step, { ...record.inside, children });
+    const inside = step.kind.children?.setAside?.(merge, step) ?? {
+      ...record.inside,
+      children: inner.steps.map((child) => waitingRecord(merge, child)),
+    };
+    const fresh = restartedWithChildren(merge.run, step, inside);
     return { ...fresh, spec: record.spec, leftOut: step.index === undefined ? record.leftOut : undefined };
   }
   const fresh = standsInTheWay(merge, step) ? questioned(step) : recordForNewWork(step, merge.revision);

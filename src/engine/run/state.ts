@@ -139,6 +139,8 @@ export interface RunState {
   approvedRevision?: number;
   /** By digest: the steps of the run's own plan that one of them wrote after reading untrusted text. */
   written?: Record<string, Taint>;
+  /** By step, and by undo: the taints that they had when a revision came. */
+  taints?: Record<string, Taint>;
   quorums?: QuorumMemory;
   /** Who has started, revised or resumed it. Absent once one of them was not verified. */
   authors?: string[];

@@ -1,6 +1,7 @@
 /** What the kinds that have other steps inside have in common. */
 import { limits } from '../../limits/versioned.js';
 import type { StepError } from '../../protocol.js';
+import { mayGoOn } from '../ending/early.js';
 import { invariant, type Run, type Step } from '../run/run.js';
 import { countEstimate, indexChildren } from '../run/tree.js';
 import { failStep } from './failure.js';
@@ -10,6 +11,7 @@ import { endStep, moveTo, startStep } from './moves.js';
 import { blameOf, culpritOf, describeEnd } from './outcomes.js';
 import { phases } from './phase.js';
 import { newRecord } from './record.js';
+import { attemptsLeft, tryAgain } from './retry.js';
 
 export function tooMany(run: Run, count: number): StepError | null {
   const total = run.steps.size - run.root.steps.length + count;
@@ -46,7 +48,11 @@ export function endAsChild(run: Run, step: Step, culprit: Step): void {
 
 /** Takes the worker's word on whether the output of a sub-plan or an agent fits `expect`. */
 export function endExpectation(run: Run, step: Step, problem: string | null): void {
-  if (problem !== null) failStep(run, step, { type: 'invalid_output', message: problem });
-  else if (step.record.attempt.answeredIn === undefined) endStep(run, step, 'completed');
-  else judge(run, step, null);
+  const { attempt } = step.record;
+  const error = problem === null ? null : { type: 'invalid_output', message: problem };
+  // Only an agent can be asked for another answer.
+  if (attempt.answeredIn === undefined) return error ? failStep(run, step, error) : endStep(run, step, 'completed');
+  attempt.feedback = error?.message;
+  if (error && attemptsLeft(step) > 0 && mayGoOn(run, step)) tryAgain(run, step, error);
+  else judge(run, step, error);
 }

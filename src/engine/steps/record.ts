@@ -49,8 +49,6 @@ export interface Attempt {
   feedback?: string;
   /** Of what a judge's rules have read into their feedback. */
   fed?: Taint;
-  /** Of its output and error, as it was when a revision came. */
-  taint?: Taint;
   /** The guard was among the gates that it asked at. */
   steered?: true;
   /** An outside agent has answered its task. */
@@ -99,6 +97,8 @@ export interface Inside {
   inputs?: JsonObject;
   /** The sub-plan, where it is not the one that the step names. For an agent, its steps so far. */
   plan?: CompiledPlan;
+  /** For an agent whose last answer was refused before a restart: why, and where those words came from. */
+  refused?: { feedback: string; taint?: Taint };
   /** The sub-plan as the planner wrote it. */
   written?: JsonObject;
 }

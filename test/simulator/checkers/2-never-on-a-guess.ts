@@ -35,6 +35,7 @@ export class NeverOnAGuess {
     const isAsked = this.redo.watch(moment);
     // The undo of work that is redone is another call, under another key.
     if (isAsked) this.forget(({ told, call }) => (told !== 'unknown' || isUndo(call)) && isAsked(call.stepId));
+    this.forget(({ call }) => isUndo(call) && this.redo.isDropped?.(call.stepId));
     // A round that is dropped with its write not undone may make another call, and the same one only on a person's word.
     for (const write of this.writes.values())
       if (write.told !== 'unknown' && this.redo.isDropped?.(write.call.stepId)) write.barsOnlyItself = true;

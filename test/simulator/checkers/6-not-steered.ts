@@ -11,6 +11,8 @@ export class NotSteered {
   /** By the description of a step: the dye of whoever wrote it. */
   written = new Map();
   listed = new Set();
+  /** By address: who had chosen a step when it started. A revision around it changes nothing of a call under way. */
+  choosers = new Map();
   requests = new Map();
   /** The calls that a person has allowed, knowing that they were steered. */
   grants = [];
@@ -23,6 +25,8 @@ export class NotSteered {
     this.followModels(moment);
     this.followPlans(moment);
     for (const event of events) this.follow(event);
+    for (const { type, step_id } of events)
+      if (type === 'step_started') this.choosers.set(step_id, this.chosenBy(step_id, moment));
     for (const request of report.requests) this.requests.set(request.id, request);
     for (const call of calls) yield* this.began(call, moment);
     this.shown = dyeIn([
@@ -98,7 +102,7 @@ export class NotSteered {
     const { stepId, tool, args } = call;
     const { effect, targets } = tools[tool];
     if (!this.covers || tool === 'undo.registered' || (targets ? targets.length === 0 : effect === 'read')) return;
-    if (!dyeIn([args, this.chosenBy(stepId, moment)]).includes(this.covers)) return;
+    if (!dyeIn([args, this.choosers.get(stepId)]).includes(this.covers)) return;
     if (targets && this.mayBeVouched(args, moment)) return;
     const isGranted = (grant) =>
       grant.tool === tool

@@ -7,7 +7,13 @@ export class Conversations {
   /** By the name under which a conversation is stored: the calls that it ends with. */
   stored = new Map();
 
+  /** By the address of a call: the tools on offer when it started. */
+  offers = new Map();
+
   *watch(moment) {
+    for (const { type, step_id } of moment.events)
+      if (type === 'step_started' && isAgents(step_id))
+        this.offers.set(step_id, moment.stepAt(parentOf(step_id)).agent.tools);
     for (const { call, told, outcome } of moment.truths)
       if (call.args.agent && told === 'returned') this.stored.set(outcome.output.stored, outcome.output.calls ?? []);
     for (const call of moment.calls) {
@@ -37,13 +43,12 @@ export class Conversations {
     }
   }
 
-  *callBegan(call, { rows, stepAt, inFlight }) {
+  *callBegan(call, { rows, inFlight }) {
     const { stepId, tool, args, secrets } = call;
     const { chosen } = choiceOf(stepId, rows);
     const isAsChosen = chosen.tool === tool && isDeepStrictEqual({ ...chosen.args, edit: 0 }, { ...args, edit: 0 });
     if (!isAsChosen || chosen.fault || secrets) yield `${stepId} is not a sound call that the model chose.`;
-    if (!stepAt(parentOf(stepId)).agent.tools.includes(tool) && rows.get(stepId).attempts <= 1 && call.attempt === 1)
-      yield `${stepId} calls ${tool}, which is not on offer.`;
+    if (!this.offers.get(stepId).includes(tool)) yield `${stepId} calls ${tool}, which is not on offer.`;
     const isBeside = ({ call: other }) =>
       other && other !== call && parentOf(other.stepId) === parentOf(stepId) && isWrite(other);
     if (isWrite(call) && inFlight.some(isBeside)) yield `${stepId} writes while another call of its agent does.`;
