@@ -1,7 +1,7 @@
 /** Asks the config's planner, whether a tool or a model is behind it. */
 import type { Catalog } from '../catalog/index.js';
 import type { PlannerConfig } from '../config/planning.js';
-import { elementOf, type Shape, shapeOf } from '../plan/check/shape.js';
+import { itemOf, type Shape, shapeOf } from '../plan/check/shape.js';
 import { type FeedbackContext, isJsonObject, type Json, type JsonObject, type PlannerReply } from '../protocol.js';
 import { callWithUsage } from './call.js';
 import { readAnswer } from './planner-answer.js';
@@ -41,7 +41,7 @@ async function askPlannerTool(
 function declaredFields(shape: Shape, given: JsonObject, inLists = true): JsonObject {
   const fields = Object.entries(given).flatMap(([name, value]): [string, Json][] => {
     const field = shape.child(name);
-    const declared = (item: Json): Json => (isJsonObject(item) ? declaredFields(elementOf(field), item, false) : item);
+    const declared = (item: Json): Json => (isJsonObject(item) ? declaredFields(itemOf(field), item, false) : item);
     return field.types.length === 0 ? [] : [[name, inLists && Array.isArray(value) ? value.map(declared) : value]];
   });
   return Object.fromEntries(fields);

@@ -55,6 +55,14 @@ export function elementOf(list: Shape): Shape {
   return list.child(-1);
 }
 
+/** An index that names no key of an object. */
+const inList = Infinity;
+
+/** The element of a value that is known to be a list, whatever else its schema allows. */
+export function itemOf(list: Shape): Shape {
+  return list.child(inList);
+}
+
 const byRoot = new WeakMap<JsonObject, Shape>();
 
 export function shapeOf(schema: JsonObject | undefined): Shape {
@@ -117,7 +125,7 @@ class SchemaReader {
     const properties = isJsonObject(schema.properties) ? schema.properties : {};
     return makeShape(types, Object.keys(properties), (key) => {
       const options: Shape[] = [];
-      if (types.includes('object')) {
+      if (types.includes('object') && key !== inList) {
         const rest = schema.patternProperties === undefined ? schema.additionalProperties : true;
         options.push(this.read(own(properties, String(key)) ?? rest));
       }
