@@ -37,12 +37,25 @@ export function mayTake(tool: ToolDescription, name: string): boolean {
   return argumentsOf(tool)?.includes(name) ?? true;
 }
 
-/** The policy's entries for a tool add up, and replace its own list. The path that a call saves to is always one. */
-function targetsOf({ targets }: Policy, name: string, tool: ToolDescription | undefined): string[] | undefined {
-  // An absent target needs no vouching, so an entry that names none of the tool's arguments would let every call pass.
-  const fits = (names: string[]): boolean => !tool || names.length === 0 || names.some((each) => mayTake(tool, each));
-  const entries = targets.filter((entry) => matches(entry.tool, name) && fits(entry.names));
-  const names = entries.length > 0 ? entries.flatMap((entry) => entry.names) : tool?.targets;
+/**
+ * The policy's entries for a tool add up, and replace its own list. An absent target needs no vouching, so a name that
+ * is no argument must not let more calls pass: it may be a misspelling of the one that matters.
+ */
+function listedTargets({ targets }: Policy, name: string, tool: ToolDescription | undefined): string[] | undefined {
+  const takes = (argument: string): boolean => !tool || mayTake(tool, argument);
+  const entries = targets.filter((entry) => matches(entry.tool, name));
+  const listed = entries.flatMap(({ names }) => names);
+  if (entries.length > 0 && listed.every(takes)) return listed;
+  const taken = listed.filter(takes);
+  if (tool?.targets) return [...tool.targets, ...taken];
+  // A glob may name the arguments of other tools too.
+  const isMisspelt = entries.some((entry) => entry.tool === name && !entry.names.every(takes));
+  return taken.length > 0 && !isMisspelt ? taken : undefined;
+}
+
+/** The path that a call saves to is always one. */
+function targetsOf(policy: Policy, name: string, tool: ToolDescription | undefined): string[] | undefined {
+  const names = listedTargets(policy, name, tool);
   return names && [...new Set([...names, ...(tool?.saving ? [tool.saving.argument] : [])])];
 }
 

@@ -27,8 +27,15 @@ test('entries that match a tool or a kind of step get none, even where another e
   expect(await warningsOf({ allow: ['llm', 'code', 'git.*'], deny: 'git.push', trust: 'http.*' })).toEqual([]);
 });
 
-test('an entry of targets holds only for the tools that take one of them', async () => {
-  const { catalog } = await serve({}, { config: { policy: { targets: { 'git.*': 'remote', 'http.get': 'ulr' } } } });
+test('an entry of targets that names no argument of a tool lets no more of its calls pass', async () => {
+  const { catalog } = await serve(
+    {},
+    {
+      config: {
+        policy: { targets: { 'git.*': 'remote', 'http.get': ['ulr', 'query'], 'git.commit': ['mesage', 'repo_path'] } },
+      },
+    },
+  );
   const targets = ['git.push', 'git.commit', 'http.get'].map((name) => catalog.facts(name).targets);
   expect(targets).toEqual([['remote'], undefined, ['url', 'query', 'headers', 'save_to']]);
 });

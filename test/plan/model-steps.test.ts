@@ -40,6 +40,12 @@ test.each([
   expect(places(check({ agent: { prompt, ...fields } }))).toEqual([`${code} steps[0].agent${field}`]);
 });
 
+test('a plan among its tools is pointed to `plans`', () => {
+  expect(check({ agent: { prompt, tools: ['deploy'] } }).diagnostics).toMatchObject([
+    { hint: 'List it under "plans".' },
+  ]);
+});
+
 test.each([{ args: {} }, { until: 'True' }, { undo: { tool: 'shop.order' } }])('an agent takes no %j', (fields) => {
   expect(places(check({ agent: { prompt }, ...fields }))).toEqual([`schema steps[0].${Object.keys(fields).join()}`]);
 });

@@ -16,10 +16,13 @@ export function outcomeLines(summary: Summary, url: string | null): string[] {
 }
 
 /** The command that takes up a run that ended short of completing. */
-export function resumeLines({ run_id, status, totals, last_rejected }: Summary): string[] {
+export function resumeLines({ run_id, status, totals, last_rejected, error }: Summary): string[] {
   if (!hasEnded(status) || status === 'completed' || totals.steps === 0) return [];
   // A rejection stands through a plain resume.
   const from = status === 'rejected' && last_rejected !== null ? ['--from', last_rejected] : [];
+  // The same plan would fail in the same way.
+  if (error?.message.endsWith('resume with that plan.'))
+    return ['', `Resume it with a corrected plan: ${commandLine('resume', [run_id, 'PLAN'])}`];
   return ['', `Resume it: ${commandLine('resume', [run_id], from)}`];
 }
 

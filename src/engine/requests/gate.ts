@@ -84,6 +84,11 @@ function defaultMessage({ id, spec, undoes }: Step): string {
   return undoes ? `Undo ${id} with ${what}?` : `Run ${what}?`;
 }
 
+function whySteered(run: Run, step: Step): string {
+  const lack = factsOf(run, step)?.targets ? 'its prompt does not name the target' : 'the tool names no targets';
+  return `A model that had read outside text had a hand in this call, and ${lack}.`;
+}
+
 /** The gates on a step's call, the weightiest reason first. It throws what the plan's expressions do. */
 function gatesOf(run: Run, step: Step, isSteered: boolean): { gates: RequestGate[]; quorums: CallQuorum[] } {
   const { approval } = step.spec;
@@ -123,7 +128,7 @@ export function passesGate(run: Run, step: Step, author?: Person): boolean {
     const text = approval?.message;
     const asked = text === undefined ? defaultMessage(step) : expandText(text, stepNames(run, step));
     // That model may have written the question, too.
-    const message = steering ? `${asked} It was aimed by a model that had read outside text.` : asked;
+    const message = steering ? `${asked} ${whySteered(run, step)}` : asked;
     return { gates: withApproval(gates, author), quorums, message, reason: first.reason, action: actionOf(run, step) };
   });
   if (found.error) failStep(run, step, found.error);
