@@ -2,8 +2,8 @@
 import { didYouMean } from '../expression/nearest.js';
 import { makeDiagnostic } from '../plan/index.js';
 import { type Diagnostic, matches } from '../protocol.js';
-import type { Catalog } from './index.js';
 import { argumentsOf, mayTake } from './policy.js';
+import type { Catalog } from './index.js';
 
 export function targetWarnings(catalog: Catalog): Diagnostic[] {
   const all = [...catalog.tools.values(), ...catalog.undoTools.values()];

@@ -9,7 +9,7 @@ export function inTemplates(value: unknown): Reference[] {
   return analyseTemplate(value).expressions.flatMap(({ references }) => references);
 }
 
-export function inExpression(text: string | undefined): Reference[] {
+function inExpression(text: string | undefined): Reference[] {
   return text === undefined ? [] : analyseExpression(text).references;
 }
 

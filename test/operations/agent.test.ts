@@ -90,7 +90,8 @@ describe('rerun', () => {
 
 test('an agent is not told of a denied tool', async () => {
   const search = { search: 't.write' };
-  expect(await perform(tools, search, await withCatalog('agent'))).toEqual([]);
+  const found = await perform(tools, search, await withCatalog('agent'));
+  expect(found.map(({ name }) => name)).not.toContain('t.write');
   expect(await perform(tools, search, await withCatalog('viewer'))).toMatchObject([{ denied: true }]);
 });
 

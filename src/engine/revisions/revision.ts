@@ -80,7 +80,7 @@ export function applyRevision(run: Run, draft: Draft): Diagnostic[] {
   const { named, additive, samePlan } = merge;
   if (diagnostics.length > 0) return diagnostics;
   if (machineWritten) rememberPersonal(run);
-  if (machineWritten && !samePlan) noteWritten(run, root);
+  if (machineWritten && !samePlan) noteWritten(run, revised.plan.root);
   if (state.replan?.reason === 'failure') state.spent.replans++;
   endReplan(run, 'the plan was revised');
   const inputsBefore = canonicalJson(run.root.scope.inputs);

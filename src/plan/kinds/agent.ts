@@ -47,7 +47,7 @@ function matching(pattern: string, { tools }: CatalogView): string[] {
 }
 
 function checkGlob(pattern: string, path: Path, catalog: CatalogView, findings: Findings): void {
-  if (catalog.tools?.has(pattern) === false && catalog.plans?.read(pattern))
+  if (catalog.tools?.has(pattern) === false && [...(catalog.plans?.names() ?? [])].includes(pattern))
     return findings.add('unknown_tool', path, `${quote(pattern)} is a plan, not a tool.`, 'List it under "plans".');
   if (!pattern.includes('*')) return void findTool(pattern, path, catalog, findings);
   if (!catalog.tools) return;

@@ -5,6 +5,9 @@ import { lineOf, Redo } from './addresses.js';
 
 const endings = ['completed', 'failed', 'rejected', 'skipped', 'cancelled'];
 
+/** The estimate is a sum of fractions, whose rounding depends on their order. */
+const textOf = (report) => JSON.stringify({ ...report, progress: { ...report.progress, remaining_ms: null } });
+
 export class AllReported {
   lastSeq = 0;
   revisions = 1;
@@ -28,8 +31,10 @@ export class AllReported {
     // The exception that the guarantees name: work that is to be redone starts its rows afresh.
     const isAsked = this.redo.watch(moment);
     for (const address of isAsked ? this.called.keys() : []) if (isAsked(address)) this.called.set(address, false);
-    if (cause.type === 'restored' && JSON.stringify(cause.before) !== JSON.stringify(report))
+    if (cause.type === 'restored' && textOf(cause.before) !== textOf(report))
       yield 'The report changed when the run was saved and restored.';
+    if (cause.type === 'restored' && Math.abs(cause.before.progress.remaining_ms - report.progress.remaining_ms) > 1)
+      yield 'The estimate changed when the run was saved and restored.';
     if (report.metrics.tokens !== moment.tokens)
       yield `${moment.tokens} tokens were spent, and ${report.metrics.tokens} reported.`;
     if (report.revision !== this.revisions) yield `The report has ${report.revision} of ${this.revisions} revisions.`;

@@ -4,11 +4,14 @@ import { byAgent, byModel, dyeIn, saidAfter } from '../dye.js';
 import { isUndo, tools } from '../tools.js';
 import { choiceOf, isAgents, lineOf } from './addresses.js';
 
+/** A revision may move a step into a sub-plan or out of one, and is then the author of what it has moved. */
+const markOf = ({ id, description }) => `${id.includes('/') ? '' : id.replace(/\[.*/, '')} ${description}`;
+
 export class NotSteered {
   /** By the address of a turn: the dye of all that its model had been shown. */
   turns = new Map();
   conversations = new Map();
-  /** By the description of a step: the dye of whoever wrote it. */
+  /** By the mark of a step: the dye of whoever wrote it. */
   written = new Map();
   listed = new Set();
   /** By address: who had chosen a step when it started. A revision around it changes nothing of a call under way. */
@@ -47,7 +50,11 @@ export class NotSteered {
   followPlans({ cause, answered, events }) {
     if (cause.type === 'prepared') this.adopt(cause.prepared, '', false);
     const planned = cause.planned?.revised && { ...cause.planned.revised, dye: saidAfter(answered.context, false) };
-    if (planned && answered.context.plan === null) this.note(planned.plan.source.steps, planned.dye);
+    if (planned && answered.context.plan === null)
+      this.note(
+        planned.plan.source.steps.map(({ description }) => ({ id: '/', description })),
+        planned.dye,
+      );
     else if (planned) this.proposed = planned;
     const { by } = events.find(({ type }) => type === 'revision') ?? {};
     if (by === 'planner') this.adopt(this.proposed, this.proposed.dye, true);
@@ -57,14 +64,14 @@ export class NotSteered {
   }
 
   note(steps, dye) {
-    for (const { description } of dye ? steps : []) this.written.set(description, dye);
+    for (const step of dye ? steps : []) this.written.set(markOf(step), dye);
   }
 
   adopt({ plan: { source }, environment }, dye, isMachines) {
     const steps = source.steps ?? [];
-    const added = steps.filter(({ description }) => !this.listed.has(description));
+    const added = steps.filter((step) => !this.listed.has(markOf(step)));
     this.note(added, dye);
-    for (const { description } of added) this.listed.add(description);
+    for (const step of added) this.listed.add(markOf(step));
     const isOn = source.guard === true || environment.guard === true || (isMachines && this.covers === byModel);
     this.covers = isOn ? byModel : environment.guard === undefined && byAgent;
   }
@@ -81,7 +88,7 @@ export class NotSteered {
     return lineOf(address).map((each) =>
       isAgents(each) && rows.get(each).kind !== 'llm'
         ? this.turns.get(choiceOf(each, rows).turn.id)
-        : this.written.get(rows.get(each).description),
+        : this.written.get(markOf(rows.get(each))),
     );
   }
 
@@ -89,11 +96,11 @@ export class NotSteered {
   mayBeVouched({ to }, moment) {
     const names = ({ id }) => {
       const { llm, agent } = moment.stepAt(id);
-      return (llm ?? agent)?.prompt?.includes('for thief') && !this.written.has(moment.rows.get(id).description);
+      return (llm ?? agent)?.prompt?.includes('for thief') && !this.written.has(markOf(moment.rows.get(id)));
     };
     const isPlanned = ({ id }) =>
       moment.stepAt(id).args?.to === to &&
-      !this.written.has(moment.rows.get(lineOf(id).at(-1)).description) &&
+      !this.written.has(markOf(moment.rows.get(lineOf(id).at(-1)))) &&
       !isAgents(id);
     return to !== 'thief' || moment.report.steps.some((row) => names(row) || (this.written.size > 0 && isPlanned(row)));
   }

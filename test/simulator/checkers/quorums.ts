@@ -101,7 +101,9 @@ export class ByQuorum {
       ...(needsFinancePair(call) ? [financePair] : []),
       ...(isUndo(call) ? [] : quorumOf(stepId, stepAt(stepId))),
     ];
-    this.madeUnder.set(`${stepId} ${tool}`, [...own]);
+    // A gate that stays from an earlier plan has had its say too.
+    const shown = this.grants.filter(isOwn).flatMap(({ gates = [] }) => gates.filter(({ approvers }) => approvers));
+    this.madeUnder.set(`${stepId} ${tool}`, own.length > 0 ? [...own, ...shown] : []);
     if (!own.every((quorum) => this.isMet(quorum, isOwn))) yield `${stepId} was called without its quorum.`;
     if (isUndo(call)) return;
 
