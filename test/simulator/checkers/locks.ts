@@ -30,14 +30,14 @@ export class UnderLocks {
       this.planLock = cause.revised.plan.source.lock;
       this.guarded.clear();
     }
-    for (const { type, step_id } of events) {
-      if (type === 'step_started') this.started.set(step_id, stepAt(step_id));
-      if (type === 'step_ended' || type === 'undo_ended') this.guarded.delete(step_id);
-    }
     for (const { call, told, tookEffect } of truths) {
       if (tookEffect && told !== 'unknown' && !isUndo(call) && this.guarded.has(call.stepId))
         this.madeUnder.set(call.stepId, this.guarded.get(call.stepId));
       if (told !== 'unknown' || !call.tool.startsWith('write.')) this.guarded.delete(call.stepId);
+    }
+    for (const { type, step_id } of events) {
+      if (type === 'step_started') this.started.set(step_id, stepAt(step_id));
+      if (type === 'step_ended' || type === 'undo_ended') this.guarded.delete(step_id);
     }
     if (cause.found && cause.found.kind !== 'unsure' && report.requests.length === 0) this.guarded.clear();
     for (const call of calls) {
