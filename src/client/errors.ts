@@ -8,6 +8,7 @@ export type UsageCode =
   | 'invalid_time'
   | 'run_exists'
   | 'run_open'
+  | 'no_state'
   | 'invalid_age'
   | 'invalid_id'
   | 'invalid_cursor'

@@ -1,26 +1,22 @@
 /** Tries a resume on a copy of a run's state, with the functions that a worker uses. Nothing is sent or stored. */
-import { archivedState } from '../activities/archived-state.js';
 import { checkRevision } from '../activities/revision.js';
 import type { Catalog } from '../catalog/index.js';
 import {
   latestVersion,
   reopen,
-  restoreEnded,
   resumeBaseline,
   type Run,
   stepsAfter,
   stepsBefore,
   transition,
-  tryRestore,
 } from '../engine/index.js';
 import { limits } from '../limits.js';
 import type { Resumption, StepAgain } from '../protocol/resumption.js';
 import { type Diagnostic, isError, type Json, type Resume } from '../protocol.js';
 import type { Temporal } from './connection.js';
-import { describeExecution, type Execution, findRun, isOpen } from './executions.js';
-import { lossOf } from './lost-run.js';
+import { findRun, isOpen } from './executions.js';
 import { warningsAmong } from './opening-warnings.js';
-import { queryClosed } from './queries.js';
+import { copyOfEnded } from './restored.js';
 import { notEnded } from './resume.js';
 
 export type ResumeTrial = Pick<Resume, 'from' | 'agent' | 'by' | 'verified' | 'spelling'> & { plan?: Json };
@@ -28,22 +24,6 @@ export type ResumeTrial = Pick<Resume, 'from' | 'agent' | 'by' | 'verified' | 's
 function refused(why: string | Diagnostic[]): Resumption {
   const refusal = typeof why === 'string' ? why : (why.find(isError)?.message ?? 'The resume would be refused.');
   return { refusal, again: [], again_total: 0, repeated_writes: 0, kept_total: 0, warnings: [] };
-}
-
-/** The state that a resume starts from, or why there is none. */
-async function savedState(temporal: Temporal, execution: Execution): Promise<object | string> {
-  const { runId, executionId, state } = execution;
-  const archived =
-    state === 'completed' || state === 'failed'
-      ? await temporal.call(({ workflows }) =>
-          archivedState(workflows, temporal.store, { workflowId: runId, runId: executionId }),
-        )
-      : null;
-  if (archived !== null) return archived;
-  const saved = await queryClosed(temporal, execution, { name: 'state' });
-  if (saved === null) return 'The run ended before its plan was checked. Start it again under another id.';
-  if (typeof saved.resumes !== 'string') return saved;
-  return savedState(temporal, await describeExecution(temporal, runId, saved.resumes));
 }
 
 /** A worker may have tools that its config does not name. Only it can then check their calls. */
@@ -88,8 +68,7 @@ export async function resumptionOf(
 ): Promise<Resumption> {
   const execution = await findRun(temporal, id);
   if (isOpen(execution)) return refused(notEnded(id));
-  const saved = (await lossOf(temporal, execution))?.message ?? (await savedState(temporal, execution));
-  const run = typeof saved === 'string' ? saved : tryRestore(id, saved, latestVersion, restoreEnded);
+  const run = await copyOfEnded(temporal, execution);
   return typeof run === 'string'
     ? refused(run)
     : tryResume(run, { ...trial, execution: execution.executionId }, catalog);

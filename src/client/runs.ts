@@ -1,5 +1,6 @@
 import type { Catalog } from '../catalog/index.js';
 import type { Config } from '../config/index.js';
+import type { Run } from '../engine/index.js';
 import type { Resumption } from '../protocol/resumption.js';
 import type { Decision, LockStatus, Receipt, Report, Request, RunInput } from '../protocol.js';
 import type { Signing } from '../signing/signatures.js';
@@ -70,6 +71,12 @@ export class Runs {
     // It loads the engine, which no other caller needs.
     const { resumptionOf } = await import('./resumption.js');
     return resumptionOf(this.temporal, checkRunId(id), trial, catalog);
+  }
+
+  /** A copy of the run's state, open or ended. */
+  async restored(id: string): Promise<Run> {
+    const { restoredRun } = await import('./restored.js');
+    return restoredRun(this.temporal, checkRunId(id));
   }
 
   /** A run as a list shows it. It needs no worker, and knows no run of another task queue. */
