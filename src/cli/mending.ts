@@ -5,9 +5,15 @@ import { quote } from '../plan/wording.js';
 import type { Diagnostic } from '../protocol.js';
 import { codeOf, messageOf } from '../thrown.js';
 import { ArgumentError } from './failure.js';
+import { isPlanModule } from './plan-argument.js';
+import { warn } from './terminal/output.js';
 import { safe } from './terminal/text.js';
 
 export async function mendFile(file: string, read: Document, check: Parameters<typeof fixDocument>[1]): Promise<Fixed> {
+  if (isPlanModule(file)) {
+    warn([safe(`--fix leaves ${file} as it is, since it is code.`)]);
+    return { document: read, fixed: [] };
+  }
   const result = await fixDocument(read, check);
   if (result.fixed.length === 0) return result;
   await rewriteFile(file, result.document.text).catch((error: unknown) => {

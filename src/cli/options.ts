@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 
-export const planArgumentHelp = "a JSON or YAML file, a name in the config's plans folder, or - for standard input";
+export const planArgumentHelp =
+  "a JSON, YAML, TypeScript or JavaScript file, a name in the config's plans folder, or - for standard input";
 
 export function detachOption(): Option {
   return new Option('--detach', 'return once a worker has accepted the plan').conflicts('yes');

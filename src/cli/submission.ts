@@ -1,6 +1,6 @@
 import { loadConfig } from '../config/index.js';
 import type { CheckedPlan } from '../plan/compiled.js';
-import { checkPlan, declaredInputs, type Document, readDocumentFile, withProse } from '../plan/index.js';
+import { checkPlan, declaredInputs, type Document, withProse } from '../plan/index.js';
 import { declarationsIn } from '../plan/inputs/declarations.js';
 import { nameHint, quote } from '../plan/wording.js';
 import { type Diagnostic, isError, isJsonObject, type JsonObject, type Spelling } from '../protocol.js';
@@ -8,7 +8,7 @@ import { ArgumentError, DocumentError } from './failure.js';
 import { noPlanner, planForGoal, refuseEmptyGoal, rollingPlanForGoal } from './goal.js';
 import { type InputOptions, inputsFor, typedInputs } from './inputs.js';
 import type { ProseOption } from './options.js';
-import { readPlanArgument } from './plan-argument.js';
+import { readDataOrModule, readPlanArgument } from './plan-argument.js';
 import { warn } from './terminal/output.js';
 import { diagnosticLines } from './views/diagnostics.js';
 
@@ -75,7 +75,7 @@ interface Correction {
 /** Only the run can check such a plan, which may read steps that it does not list. Its file's name is not its id. */
 export async function readCorrection(file: string, options: ProseOption & InputOptions): Promise<Correction> {
   refuseSharedInput(file, options);
-  const document = await readWithProse(file, options, readDocumentFile);
+  const document = await readWithProse(file, options, readDataOrModule);
   if (!document) return { plan: file, locate: (diagnostics) => diagnostics };
   const locate: Document['locate'] = (diagnostics) =>
     diagnostics.flatMap((each) => (each.code === 'resume' ? each : document.locate([each])));
@@ -121,7 +121,7 @@ export async function readSomeInputs(options: PlanOptions, { source }: CheckedPl
 async function readWithProse(
   file: string,
   { prose }: ProseOption,
-  readFile?: typeof readDocumentFile,
+  readFile?: typeof readDataOrModule,
 ): Promise<Document | undefined> {
   const document = await readPlanArgument(file, readFile);
   if (document) return withProse(document, prose);

@@ -13,7 +13,6 @@ export {
   readDocument,
   readDocumentFile,
   readDocumentFileSync,
-  readPlanFile,
   unreadDocument,
   withDefaultId,
   withProse,

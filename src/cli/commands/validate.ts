@@ -11,15 +11,20 @@ export const validateCommand = defineCommand('validate', 'Check plans against th
   'dplan validate plans/*.yaml',
   'dplan validate release.yaml --fix',
 ])
-  .argument('<plans...>', 'JSON or YAML files, or - for standard input')
+  .argument('<plans...>', 'JSON, YAML, TypeScript or JavaScript files, or - for standard input')
   .option('--fix', 'mend each fault that has one likely repair, in the file itself')
   .addOption(proseOption())
   .action(action(validatePlans));
 
 async function validatePlans(files: string[], { prose, fix }: ProseOption & { fix?: boolean }): Promise<ExitCode> {
   if (fix && files.includes('-')) throw new ArgumentError('--fix changes files, so it cannot take standard input.');
-  const [{ withCatalog, perform, validate }, { asPlan, readDocumentFile, withProse }, { diagnosticLines }] =
-    await Promise.all([import('../catalog.js'), import('../../plan/index.js'), import('../views/diagnostics.js')]);
+  const [{ withCatalog, perform, validate }, { asPlan, withProse }, { readDataOrModule }, { diagnosticLines }] =
+    await Promise.all([
+      import('../catalog.js'),
+      import('../../plan/index.js'),
+      import('../plan-argument.js'),
+      import('../views/diagnostics.js'),
+    ]);
   const mending = fix ? await import('../mending.js') : null;
   return withCatalog(async (caller) => {
     async function check(read: Document): Promise<Diagnostic[]> {
@@ -31,7 +36,7 @@ async function validatePlans(files: string[], { prose, fix }: ProseOption & { fi
 
     let exit: ExitCode = exitCodes.ok;
     for (const file of files) {
-      const read = await readDocumentFile(file);
+      const read = await readDataOrModule(file);
       const { document = read, fixed } = (await mending?.mendFile(file, read, check)) ?? {};
       const diagnostics = await check(document);
       const errors = diagnostics.filter(isError).length;
