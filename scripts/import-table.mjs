@@ -53,12 +53,13 @@ const table = {
     outsideWorld.map((part) => [part, { parts: [...plan, ...outsideWorld, 'timer', 'exact-lines', 'tool-search'] }]),
   ),
   ...Object.fromEntries([...entryPoints, 'local', 'index'].map((part) => [part, { parts: unrestricted }])),
-  operations: { parts: [...plan, 'tool-search'], types: ['client', 'catalog'] },
+  testing: { parts: [...plan, ...outsideWorld, 'engine', 'activities', 'catalog', 'calls'] },
+  operations: { parts: [...plan, 'tool-search', 'testing'], types: ['client', 'catalog'] },
   library: { parts: ['operations', 'client'] },
   mcp: { parts: [...frontEnd, 'exact-lines'] },
   server: { parts: [...frontEnd, 'signing', 'triggers', 'tool-process'] },
   console: { parts: [], types: ['operations', 'client', 'plan'], packages: portable },
-  cli: { parts: [...frontEnd, 'mcp', 'server', 'triggers'] },
+  cli: { parts: [...frontEnd, 'mcp', 'server', 'triggers', 'testing'] },
 };
 
 function partOf(file) {

@@ -249,6 +249,18 @@ export const limits = {
       askedCharacters: 16 * KiB,
     },
   },
+  testing: {
+    /** Past either of these, a run in memory counts as one that never ends. */
+    callsOfStep: 100_000,
+    testMs: 60_000,
+    dryRunMs: 10 * 60_000,
+    /** The longest that a dry run really waits between two calls of a step. */
+    dryWaitMs: 1000,
+    yieldMs: 20,
+    /** How many instances of one loop `--faults` tries, besides the last. */
+    faultedInstances: 10,
+    differences: 10,
+  },
   toolSearch: {
     /** How much of a query, and of a description, is split into words. */
     textCharacters: 4 * KiB,

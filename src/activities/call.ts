@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { callWithUsage, reconcileTool, type CallOptions } from '../calls/call.js';
+import { callWithUsage, noteUndoEffect, reconcileTool, type CallOptions } from '../calls/call.js';
 import { limits } from '../limits.js';
 import {
   allowsRetry,
@@ -41,13 +41,6 @@ function optionsFor(
   };
 }
 
-/** The engine knows only the tools that its plan names, and an undo may be any other. */
-function noteUndoEffect({ catalog }: Resources, outcome: Outcome): void {
-  if (!('undo' in outcome) || !outcome.undo) return;
-  const { effect, throttle, gate } = catalog.facts(outcome.undo.tool);
-  Object.assign(outcome.undo, { effect }, throttle && { throttle }, gate?.quorums && { quorums: gate.quorums });
-}
-
 /** An agent's turn that cannot read or store its conversation waits for the store, as a write does. */
 function storeTroubleIn({ tool }: Call, outcome: Outcome): string | undefined {
   const isTrouble = tool === 'llm' && outcome.kind === 'threw' && outcome.error.type === 'storage';
@@ -63,7 +56,7 @@ async function makeCall(resources: Resources, call: Attempt, options: CallOption
     };
   const trouble = storeTroubleIn(call, result.outcome);
   if (trouble !== undefined) return { ...result, outcome: { kind: 'not_begun', trouble } };
-  noteUndoEffect(resources, result.outcome);
+  noteUndoEffect(resources.catalog, result.outcome);
   return result;
 }
 
@@ -140,6 +133,6 @@ export async function reconcile(resources: Resources, call: Call): Promise<Recon
   const watch = resources.tracing?.watcher(context, { role: 'reconcile', stepId: call.stepId });
   const options = { ...optionsFor(resources, call, context.cancellationSignal), watch };
   const found = await reconcileTool(resources.catalog, { ...call, effect: 'write' }, options);
-  if (found.kind === 'done') noteUndoEffect(resources, found.outcome);
+  if (found.kind === 'done') noteUndoEffect(resources.catalog, found.outcome);
   return found;
 }

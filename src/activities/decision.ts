@@ -32,7 +32,7 @@ function inputsProblem(declared: Json[], inputs: JsonObject): string | null {
   return said ? shorten(`The sub-plan's inputs do not fit. ${said}`, limits.errorMessageCharacters) : null;
 }
 
-async function problemOf({ catalog }: Resources, check: DecisionCheck): Promise<string | null> {
+async function problemOf({ catalog }: Pick<Resources, 'catalog'>, check: DecisionCheck): Promise<string | null> {
   if ('declared' in check) return inputsProblem(check.declared, check.inputs);
   const tool = check.tool === null ? undefined : catalog.tools.get(check.tool);
   if ('args' in check) return tool ? argsProblem(catalog, tool, check.args) : null;
@@ -42,6 +42,6 @@ async function problemOf({ catalog }: Resources, check: DecisionCheck): Promise<
 }
 
 /** A schema that throws is a reason to refuse like any other. */
-export function checkDecision(resources: Resources, check: DecisionCheck): Promise<string | null> {
+export function checkDecision(resources: Pick<Resources, 'catalog'>, check: DecisionCheck): Promise<string | null> {
   return problemOf(resources, check).catch(thrownMessage);
 }

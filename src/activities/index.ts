@@ -1,4 +1,5 @@
 import { Context } from '@temporalio/activity';
+import { toolsInBrief } from '../calls/planner-tools.js';
 import { attemptBatch, attemptCall, reconcile } from './call.js';
 import type { Activities } from './contract.js';
 import { checkDecision } from './decision.js';
@@ -8,7 +9,7 @@ import { claimResume, loadRun } from './load-run.js';
 import { outliveHolder, tellLocks } from './locks.js';
 import { withLogsStored } from './logs.js';
 import { sendNotice } from './notify.js';
-import { askPlanner, listTools } from './planner.js';
+import { askPlanner } from './planner.js';
 import { preparePlan } from './prepare.js';
 import type { IdentifiedResources, Resources } from './resources.js';
 import { checkRevision } from './revision.js';
@@ -28,7 +29,7 @@ export function createActivities(resources: Resources): Activities {
     loadRun: (execution) => beating(() => loadRun(resources, execution)),
     checkRevision: (...args) => beating(async () => checkRevision(await identified(), ...args)),
     askPlanner: (...args) => beating(() => withLogsStored(askPlanner(resources, ...args))),
-    listTools: () => Promise.resolve(listTools(resources)),
+    listTools: () => Promise.resolve(toolsInBrief(resources.catalog)),
     askJudge: (question) => beating(() => withLogsStored(askJudge(resources, question))),
     claimResume: (execution) => beating(() => claimResume(resources, execution)),
     callWrite: (call, marking) => beating(() => withLogsStored(attemptWrite(resources, call, marking))),

@@ -1,10 +1,9 @@
 import { Context } from '@temporalio/activity';
 import { thrownError } from '../calls/call-error.js';
-import { plannerTools } from '../calls/planner-tools.js';
 import { callPlanner } from '../calls/planner.js';
 import { limits } from '../limits.js';
 import { roleId } from '../protocol/logs.js';
-import type { FeedbackContext, JsonObject, PlannerReply } from '../protocol.js';
+import type { FeedbackContext, PlannerReply } from '../protocol.js';
 import { messageOf } from '../thrown.js';
 import type { Author } from './logs.js';
 import { questionOptions } from './question.js';
@@ -28,11 +27,6 @@ async function authorOf(question: FeedbackContext): Promise<Author | undefined> 
     context.log.warn("The planner's run was not found, so this answer has no log", { error: messageOf(error) });
     return undefined;
   }
-}
-
-/** The tools that a plan may call, without their schemas, which are too large for a request. */
-export function listTools(resources: Resources): JsonObject[] {
-  return plannerTools(resources.catalog).map(({ name, description, effect }) => ({ name, description, effect }));
 }
 
 /** Asks once. Whatever the planner does becomes a reply. */

@@ -70,6 +70,13 @@ export async function reconcileTool(catalog: Catalog, call: ToolCall, options: C
   return { kind: 'unsure', message: outcome.error.message, ...spent };
 }
 
+/** The engine knows only the tools that its plan names, and an undo may be any other. */
+export function noteUndoEffect(catalog: Catalog, outcome: Outcome): void {
+  if (!('undo' in outcome) || !outcome.undo) return;
+  const { effect, throttle, gate } = catalog.facts(outcome.undo.tool);
+  Object.assign(outcome.undo, { effect }, throttle && { throttle }, gate?.quorums && { quorums: gate.quorums });
+}
+
 /** What a tool's schemas find wrong with arguments or an output that a person gave, or null. */
 export async function checkWithTool(
   catalog: Catalog,

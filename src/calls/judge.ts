@@ -3,6 +3,7 @@ import { judgePrompt, judgmentSchema, readJudgment } from '../models/judge-promp
 import { quote } from '../plan/wording.js';
 import { escalation, type JudgeQuestion, type JudgeReply, type Judgment, type Outcome } from '../protocol.js';
 import { askModel } from './ask-model.js';
+import { thrownError } from './call-error.js';
 import type { QuestionOptions } from './question.js';
 
 function judgmentOf(outcome: Outcome): Judgment {
@@ -15,13 +16,29 @@ function judgmentOf(outcome: Outcome): Judgment {
   return escalation(`The judge gave no judgment: ${outcome.error.message}`, false);
 }
 
+export function requireConfidence(least: number, judgment: Judgment): Judgment {
+  const { action, confidence, reasoning } = judgment;
+  if (action === 'escalate' || (confidence >= least && confidence <= 1)) return judgment;
+  const doubt = `The judge said "${action}" with a confidence of ${confidence}, and it must be from ${least} to 1.`;
+  return { ...judgment, action: 'escalate', reasoning: `${doubt} ${reasoning}` };
+}
+
+/** Where no judgment can be had or trusted, a person is asked. */
 export async function callJudge(
   catalog: Catalog,
-  model: string,
   question: JudgeQuestion,
   options: QuestionOptions,
 ): Promise<JudgeReply> {
-  const args = { ...judgePrompt(question), model, schema: judgmentSchema };
-  const { outcome, usage } = await askModel(catalog, args, options);
-  return { judgment: judgmentOf(outcome), usage };
+  if (!catalog.judge) {
+    const reasoning =
+      'No rule matched, and the config has no model to judge with. Add "models.default" to it, or a rule to "judge.rules" that decides this case.';
+    return { judgment: escalation(reasoning, false) };
+  }
+  try {
+    const args = { ...judgePrompt(question), model: catalog.judge.model, schema: judgmentSchema };
+    const { outcome, usage } = await askModel(catalog, args, options);
+    return { judgment: requireConfidence(catalog.config.judge.minConfidence, judgmentOf(outcome)), usage };
+  } catch (thrown) {
+    return { judgment: escalation(`The judge gave no judgment: ${thrownError(thrown).message}`, false) };
+  }
 }

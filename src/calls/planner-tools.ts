@@ -5,7 +5,7 @@ import type { CheckResult } from '../plan/check/plan.js';
 import { checkWithheldTools } from '../plan/check/withheld-tools.js';
 import { gatesOfTool } from '../plan/explain/gates.js';
 import { checkAnswer } from '../plan/revision.js';
-import { type Baseline, matches } from '../protocol.js';
+import { type Baseline, type JsonObject, matches } from '../protocol.js';
 
 function isWithheld({ config }: Catalog, name: string): boolean {
   return config.planner?.tools?.some((glob) => matches(glob, name)) === false;
@@ -23,6 +23,11 @@ export function plannerTools(catalog: Catalog): OfferedTool[] {
       gates: gatesOfTool(catalog.facts(name).gate).map(({ source, when }) => ({ source, when })),
       literal: [...literal],
     }));
+}
+
+/** The same without their schemas, which are too large for a request. */
+export function toolsInBrief(catalog: Catalog): JsonObject[] {
+  return plannerTools(catalog).map(({ name, description, effect }) => ({ name, description, effect }));
 }
 
 /** `planner.tools` binds the config's planner, and no person or outside agent. */

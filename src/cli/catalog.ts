@@ -9,6 +9,7 @@ import { warn } from './terminal/output.js';
 import { diagnosticLines } from './views/diagnostics.js';
 
 export { tools, validate } from '../operations/authoring.js';
+export { dryRun } from '../operations/foreseeing.js';
 export { perform } from '../operations/operation.js';
 
 /** Loads the config's tools for the length of `use`. */

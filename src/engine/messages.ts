@@ -30,17 +30,20 @@ export type Event =
   | { type: 'prepared'; prepared: Prepared; startedBy?: Starter }
   /** Time has passed, or there is capacity to start calls. */
   | { type: 'tick' }
-  | { type: 'called'; job: number; result: CallResult }
+  /** Only a dry run gives null, for a call that it has not made. */
+  | { type: 'called'; job: number; result: CallResult | null }
   | { type: 'turned'; job: number; turn: Turn }
   /** The locks have been told. What they say comes as the signal `lock`. */
   | { type: 'told'; job: number }
   | { type: 'checked'; job: number; problem: string | null }
-  | { type: 'batched'; job: number; results: CallResult[] }
+  | { type: 'batched'; job: number; results: (CallResult | null)[] }
   | { type: 'reconciled'; job: number; found: Reconciliation }
   | { type: 'judged'; job: number; reply: JudgeReply }
   | { type: 'planned'; job: number; planned: Planned }
   | { type: 'revised'; job: number; result: Revised | Refusal }
   | { type: 'notified'; job: number; problems: string[] }
+  /** A dry run waits for no task and no event. */
+  | { type: 'passed_over'; stepId: string }
   | SignalEvent;
 
 export interface SignalEvent {

@@ -14,6 +14,7 @@ import { decide, endCheck, startChecks } from './requests/decisions.js';
 import { offerEvents, sendEvent } from './requests/events.js';
 import { announceRequests, endNotice } from './requests/notices.js';
 import { refuse } from './requests/receipts.js';
+import { closeRequest } from './requests/requests.js';
 import { readSender, readSubject } from './requests/signals.js';
 import { endPlanning, startReplan } from './revisions/planner.js';
 import { endRevisionCheck, revise } from './revisions/revise.js';
@@ -28,6 +29,7 @@ import { endInputCheck } from './steps/inputs.js';
 import { endJudging } from './steps/judge.js';
 import type { FollowUp } from './steps/phase.js';
 import { hasStepEnded } from './steps/record.js';
+import { passOver } from './steps/unknown.js';
 import { fireTimers } from './timers.js';
 import { upgrade } from './versions/migrations.js';
 
@@ -98,6 +100,9 @@ function apply(run: Run, event: Exclude<Event, { type: 'upgrade' }>): void {
     case 'notified':
       endJob(run, event.job, 'notify');
       return endNotice(run, event.problems);
+    case 'passed_over':
+      closeRequest(run, stepAt(run, event.stepId), 'this is a dry run');
+      return passOver(run, stepAt(run, event.stepId));
     case 'signal':
       return receive(run, event);
   }

@@ -4,7 +4,7 @@ export class ExpressionError extends Error {
   override readonly name = 'ExpressionError';
 
   constructor(
-    readonly type: 'expression' | 'missing_data' | 'limit',
+    readonly type: 'expression' | 'missing_data' | 'limit' | 'dry_run',
     message: string,
     readonly hint: string | null = null,
   ) {

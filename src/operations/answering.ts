@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { limits } from '../limits.js';
 import { describeSteering, steeringIn } from '../protocol/guarded.js';
-import { isJsonObject, type Receipt, type Request } from '../protocol.js';
+import { fitsPattern, isJsonObject, type Receipt, type Request } from '../protocol.js';
 import { reason, runId } from './fields.js';
 import { runOperation } from './operation.js';
 
@@ -11,20 +11,6 @@ export interface Answered extends Receipt {
   /** The ids of the requests that took it, oldest first. */
   answered: string[];
   refused: { request_id: string; reason: string | null }[];
-}
-
-/** Not a regular expression, which takes exponential time over many stars. */
-function fits(pattern: string, name: string): boolean {
-  const [first = '', ...inner] = pattern.split('*');
-  const last = inner.pop();
-  if (last === undefined) return name === pattern;
-  let at = first.length;
-  for (const part of inner) {
-    const found = name.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return name.startsWith(first) && name.endsWith(last) && at <= name.length - last.length;
 }
 
 /** Only a pattern with `@` sees a request's number, or `*1` would match every first request. */
@@ -78,7 +64,7 @@ export const decideAll = runOperation({
   async body({ run_id, pattern, request_ids = [], ...answer }, { actor, runs }): Promise<Answered> {
     const named = new Set(request_ids);
     const matching = (await runs.reader(run_id).requests()).filter((each) =>
-      pattern === undefined ? named.has(each.id) : fits(pattern, nameOf(each, pattern)),
+      pattern === undefined ? named.has(each.id) : fitsPattern(pattern, nameOf(each, pattern)),
     );
     const approvals = matching.filter(({ kind }) => kind === 'approval');
     if (pattern !== undefined && approvals.length === 0) {

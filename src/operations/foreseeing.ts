@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Catalog } from '../catalog/index.js';
 import { explainPlan } from '../plan/explain/index.js';
 import { checkPlan, type Document, readDocument, unknownPlan, unreadDocument } from '../plan/index.js';
+import type { DryRun } from '../protocol/dry-run.js';
 import type { Explained } from '../protocol/explained.js';
 import type { Resumption } from '../protocol/resumption.js';
 import { isError, type Json, spellingOf, type WrittenNumber } from '../protocol.js';
@@ -46,6 +47,18 @@ export const explain: Operation<CatalogCaller, typeof draft, Explained> = {
     const { concurrency } = catalog.ceilings;
     const explanation = valid && checked ? explainPlan(checked, { inputs, concurrency, ...context.policy }) : null;
     return { valid, diagnostics, ...read, explanation };
+  },
+};
+
+const dryStart = z.strictObject({ plan, inputs, spelling });
+
+/** Its reads and its models' calls are real, and use the secrets of the process that performs it. */
+export const dryRun: Operation<CatalogCaller & Pick<RunCaller, 'signal'>, typeof dryStart, DryRun> = {
+  does: 'make a dry run',
+  roles: ['operator'],
+  input: dryStart,
+  async body({ plan, ...given }, { actor, catalog, signal }) {
+    return (await import('../testing/dry-run.js')).dryRun(catalog, plan, { ...given, by: actor.name, signal });
   },
 };
 

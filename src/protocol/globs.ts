@@ -9,3 +9,17 @@ export function matches(glob: string, name: string): boolean {
   patterns.set(glob, pattern);
   return pattern.test(name);
 }
+
+/** For the ids of steps. Not a regular expression, which takes exponential time over many stars. */
+export function fitsPattern(pattern: string, name: string): boolean {
+  const [first = '', ...inner] = pattern.split('*');
+  const last = inner.pop();
+  if (last === undefined) return name === pattern;
+  let at = first.length;
+  for (const part of inner) {
+    const found = name.indexOf(part, at);
+    if (found < 0) return false;
+    at = found + part.length;
+  }
+  return name.startsWith(first) && name.endsWith(last) && at <= name.length - last.length;
+}

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { action, defineCommand } from '../command.js';
 import { withClient } from '../connect.js';
-import type { ExitCode } from '../exit.js';
+import { type ExitCode, exitCodeOfRun } from '../exit.js';
 import { ArgumentError } from '../failure.js';
 import { labelOption, type LabelPairs, labelsFrom } from '../labels.js';
 import {
@@ -18,7 +18,7 @@ import {
 import { printRunWarnings } from '../run-warnings.js';
 import { interruptSignal } from '../signals.js';
 import type { PlanOptions, Submission } from '../submission.js';
-import { isJsonMode, print } from '../terminal/output.js';
+import { answer, isJsonMode, print } from '../terminal/output.js';
 import { safe } from '../terminal/text.js';
 
 interface RunOptions extends PlanOptions {
@@ -27,12 +27,14 @@ interface RunOptions extends PlanOptions {
   id?: string;
   label?: LabelPairs;
   detach?: boolean;
+  dryRun?: boolean;
   yes?: boolean;
 }
 
 export const runCommand = defineCommand('run', 'Start a run of a plan and follow it', [
   'dplan run release.yaml --input version=1.2.0',
   'dplan run release.yaml --id release-1.2.0 --detach',
+  'dplan run release.yaml --dry-run',
   'dplan run --goal "Summarise the commits since the last tag"',
 ])
   .argument('[plan]', planArgumentHelp)
@@ -47,6 +49,13 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
   .addOption(inputsOption())
   .option('--id <id>', "the run's id; attaches to that run if it has the same plan, inputs and labels")
   .addOption(labelOption("a label to find the run by, laid over the plan's own"))
+  .addOption(
+    new Option('--dry-run', 'make only the reads and model calls, with no server, and list the writes').conflicts([
+      'id',
+      'detach',
+      'yes',
+    ]),
+  )
   .addOption(detachOption())
   .addOption(yesOption())
   .addOption(orderOption())
@@ -68,9 +77,26 @@ async function submissionOf(file: string | undefined, { goal, ...options }: RunO
   throw new ArgumentError('Name a plan, or give --goal TEXT.\nSee `dplan run --help`.');
 }
 
+async function runDry({ plan, inputs, spelling, refusal }: Submission): Promise<ExitCode> {
+  const [{ dryRun, perform, withCatalog }, { PlanError }, { dryRunLines }] = await Promise.all([
+    import('../catalog.js'),
+    import('../../plan/index.js'),
+    import('../views/dry-run.js'),
+  ]);
+  const found = await withCatalog((caller) => perform(dryRun, { plan, inputs, spelling }, caller)).catch(
+    (error: unknown) => {
+      throw error instanceof PlanError ? refusal(error.diagnostics) : error;
+    },
+  );
+  answer(found, () => dryRunLines(found));
+  return exitCodeOfRun(found.stopped?.status ?? 'completed');
+}
+
 async function startRun(file: string | undefined, options: RunOptions): Promise<ExitCode> {
   const labels = labelsFrom(options.label);
-  const { plan, inputs, spelling, printed, refusal } = await submissionOf(file, options);
+  const submission = await submissionOf(file, options);
+  if (options.dryRun) return runDry(submission);
+  const { plan, inputs, spelling, printed, refusal } = submission;
   const [{ PlanError }, { attend, leave }] = await Promise.all([import('../../plan/index.js'), import('../attend.js')]);
   return withClient(
     async (client) => {

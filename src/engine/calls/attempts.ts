@@ -17,18 +17,20 @@ import { awaitJudgment, endDoubt, registerUndo, setError, setOrder, takeEffect }
 import { effectOf, endStep, moveTo } from '../steps/moves.js';
 import { phases } from '../steps/phase.js';
 import { attemptsLeft, countAttempts, tryAgain } from '../steps/retry.js';
+import { passOver } from '../steps/unknown.js';
 import { has, Rule } from '../versions/rules.js';
 import { askPerson, doubt } from './doubt.js';
 import { poll } from './poll.js';
 import { outwaitRateLimit } from './turns.js';
 import { withUsage } from './usage.js';
 
-/** Takes the results of a job's calls, one for each of its steps. */
-export function endCalls(run: Run, job: number, results: CallResult[]): void {
+/** Takes the results of a job's calls, one for each of its steps. Null is for a call that a dry run has not made. */
+export function endCalls(run: Run, job: number, results: (CallResult | null)[]): void {
   const { steps, lanes, startedAt } = endJob(run, job, 'calls');
   const latencyMs = ((run.state.now - startedAt) * lanes) / steps.length;
   steps.forEach((id, at) => {
     const step = stepAt(run, id);
+    if (results[at] === null) return passOver(run, step);
     const result = invariant(results[at], 'the result of a call');
     const { attempt } = step.record;
     attempt.latencyMs = (attempt.latencyMs ?? 0) + latencyMs;

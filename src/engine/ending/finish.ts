@@ -18,6 +18,11 @@ import { askAboutCriterion, checkCriteria, nextCriterion, unmetGoal } from './go
 export function conclude(run: Run): void {
   const { state } = run;
   const short = shortfall(run);
+  if (!short && state.hasUnknowns) {
+    // Neither a planner nor a judge could say anything of work that was not done.
+    state.verdict = { status: 'completed', error: null, output: null };
+    return end(run);
+  }
   if (!short && roll(run)) return;
   const verdict = short ?? achievement(run);
   const criterion = verdict.status === 'completed' ? nextCriterion(run) : undefined;

@@ -17,6 +17,7 @@ import { judge } from '../steps/judge.js';
 import { emptyLedger, ledgerFrom } from '../steps/ledger.js';
 import { endStep, moveTo } from '../steps/moves.js';
 import { countAttempts } from '../steps/retry.js';
+import { isUnknown, passOver } from '../steps/unknown.js';
 import type { ActionOf, Kind } from './kind.js';
 import { expandQuestion, question } from './question.js';
 
@@ -52,6 +53,7 @@ function ended(run: Run, step: AgentStep): void {
   const { attempt } = record;
   const { steps } = invariant(step.inner, `the turns of ${step.id}`);
   const round = lastRound(steps);
+  if (round && isUnknown(round.turn)) return passOver(run, step);
   const choice = round && choiceOf(round.turn);
   const turns = steps.filter(isTurn).length;
   const hasNews = untoldUndos(steps).length > 0 || untoldQuestion(step) !== undefined;

@@ -5,7 +5,7 @@ import { shorten } from '../../protocol/safe-text.js';
 import { mayGoOn } from '../ending/early.js';
 import { insideOf } from '../guard/flow.js';
 import { carryRounds } from '../revisions/rounds.js';
-import { type Evaluated, outputOf, stepNames, tryField } from '../run/names.js';
+import { type Evaluated, readableOutput, stepNames, tryField } from '../run/names.js';
 import { actionKindOf, invariant, revisionOf, type Run, type Step } from '../run/run.js';
 import { newGroup } from '../run/tree.js';
 import { endAsChild, openStep, tooMany } from '../steps/children.js';
@@ -28,7 +28,7 @@ function roundBefore({ group, index = 0 }: Step): Step | undefined {
 
 function isLast(run: Run, loop: Step, round: Step): Evaluated<boolean> {
   const { until } = repeatOf(loop);
-  return tryField('repeat.until', () => isTrue(until, { ...stepNames(run, round), output: outputOf(round) }));
+  return tryField('repeat.until', () => isTrue(until, { ...stepNames(run, round), output: readableOutput(round) }));
 }
 
 function open(run: Run, step: Step): void {
@@ -92,7 +92,7 @@ export const repeat: Kind = {
     instances: {
       names(round) {
         const before = roundBefore(round);
-        return { previous: before ? outputOf(before) : null };
+        return { previous: before ? readableOutput(before) : null };
       },
       describe: () => ({}),
       sequence: { obstacleTo },

@@ -5,6 +5,7 @@ import { offerOf } from '../agents/offer.js';
 import { agentOf, roundBefore } from '../agents/rounds.js';
 import { exposed, shownTo, taintOf, union } from '../guard/flow.js';
 import type { Run, Step } from '../run/run.js';
+import { isUnknown } from '../steps/unknown.js';
 import { conductOf, queueForSlot, usualTimeoutMs } from './calling.js';
 import type { ActionOf, Kind } from './kind.js';
 import { lastAnswerOf, question } from './question.js';
@@ -27,6 +28,7 @@ export const turn: Kind<ActionOf<'llm'>> = {
   editable: 'prompt',
   expandArgs(_, step) {
     const round = roundBefore(step);
+    if (round?.calls.some(isUnknown)) return { error: { type: 'dry_run', message: 'A call was not made.' } };
     const args = round ? newsFor(round, step.spec.action.prompt) : { ...agentOf(step).record.attempt.args };
     return { value: { args, secrets: [] } };
   },

@@ -34,6 +34,17 @@ export function outputOf(step: Step): Json {
   return hasCompleted(record) ? (resultOf(record).output ?? null) : null;
 }
 
+function refuseUnknown(): never {
+  throw new ExpressionError('dry_run', 'A dry run does not know this output.');
+}
+
+const unknownOutput = new LazyObject(refuseUnknown, refuseUnknown);
+
+/** As expressions read it. */
+export function readableOutput(step: Step, output = outputOf(step)): Json | LazyObject {
+  return step.record.attempt.unknown ? unknownOutput : output;
+}
+
 function errorView({ record }: Step): Json {
   const error = errorOf(record);
   return error ? { ...error } : null;
@@ -52,9 +63,9 @@ function viewOf(step: Step): LazyObject {
   return new LazyObject(
     () => ['output', 'status', 'error', ...(hasInstances(step) ? ['instances'] : [])],
     (key) => {
-      if (key === 'output') return outputOf(step);
+      if (key === 'output') return readableOutput(step);
       if (key === 'status') return statusOfStep(step.record);
-      if (key === 'instances') return hasInstances(step) ? listOf(step, key, instanceOf) : [];
+      if (key === 'instances') return hasInstances(step) ? readableOutput(step, listOf(step, key, instanceOf)) : [];
       return key === 'error' ? errorView(step) : undefined;
     },
   );
@@ -90,7 +101,9 @@ export function planNames(run: Run, scope: Scope): Names {
 }
 
 export function stepNames(run: Run, step: Step): Names {
-  if (step.undoes) return { ...stepNames(run, step.undoes), output: resultOf(step.undoes.record).output ?? null };
+  const { undoes } = step;
+  if (undoes)
+    return { ...stepNames(run, undoes), output: readableOutput(undoes, resultOf(undoes.record).output ?? null) };
   const self = new LazyObject(
     () => ['idempotency_key'],
     (key) => (key === 'idempotency_key' ? idempotencyKey(run, step) : undefined),

@@ -141,6 +141,8 @@ export interface RunState {
   written?: Record<string, Taint>;
   /** By step, and by undo: the taints that they had when a revision came. */
   taints?: Record<string, Taint>;
+  /** It is a dry run, and has passed over a step. */
+  hasUnknowns?: true;
   quorums?: QuorumMemory;
   /** Who has started, revised or resumed it. Absent once one of them was not verified. */
   authors?: string[];

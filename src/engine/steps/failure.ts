@@ -10,12 +10,14 @@ import { errorOf, isInDoubt, resultOf, setError, markNeedsRuling } from './ledge
 import { effectOf, endStep } from './moves.js';
 import { isExcused, markLost } from './outcomes.js';
 import { isBusy, isDoomed } from './standing.js';
+import { comesOfUnknown, passOver } from './unknown.js';
 
 /**
  * Does what `on_failure` says, unless the step or one around it is optional or within `tolerate`. Once the run is
  * ending, a failure is recorded and triggers nothing.
  */
 export function failStep(run: Run, step: Step, error: StepError): void {
+  if (comesOfUnknown(run, step, error)) return passOver(run, step);
   const earlier = errorOf(step.record) ?? error;
   if (isInDoubt(step.record) && !step.record.attempt.mayRepeat)
     return escalate(run, step, 'in_doubt', { ...earlier, message: `${earlier.message} ${error.message}` });

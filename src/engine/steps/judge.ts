@@ -15,9 +15,11 @@ import { escalate, failStep } from './failure.js';
 import { errorOf, resultOf, setError } from './ledger.js';
 import { effectOf, endStep, moveTo, toolOf } from './moves.js';
 import { attemptLimit, attemptsLeft, attemptsOf, countAttempts, tryAgain } from './retry.js';
+import { comesOfUnknown, passOver } from './unknown.js';
 
 /** `error` is null for a success. */
 export function judge(run: Run, step: Step, error: StepError | null): void {
+  if (comesOfUnknown(run, step, error)) return passOver(run, step);
   const { role } = step.spec;
   // What an agent says is judged once it is its answer.
   if (step.undoes ?? (role === 'turn' && !error)) return conclude(run, step, error);

@@ -59,6 +59,8 @@ export interface Attempt {
   stored?: string;
   /** For an agent: how many turns it had when it last gave an answer. */
   answeredIn?: number;
+  /** In a dry run: it counts as completed, and nobody knows its output. */
+  unknown?: true;
   /** Time spent in calls. */
   latencyMs?: number;
   /** Of the calls that named their model. */

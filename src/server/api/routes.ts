@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { limits } from '../../limits.js';
 import { roles } from '../../operations/actor.js';
 import { plans, storedPlan, tools, validate } from '../../operations/authoring.js';
-import { explain, resumption } from '../../operations/foreseeing.js';
+import { dryRun, explain, resumption } from '../../operations/foreseeing.js';
 import { operations } from '../../operations/index.js';
 import { perform } from '../../operations/operation.js';
 import { onCatalog, type Route, route } from './route.js';
@@ -187,6 +187,12 @@ export const routes: Route[] = [
     missing: { code: 'unknown_plan', message: 'No stored plan has this name. /api/plans lists them.' },
   }),
   route({ method: 'POST', path: '/api/validate', operation: onCatalog(validate), gives: '`{valid, diagnostics}`.' }),
+  route({
+    method: 'POST',
+    path: '/api/dry-runs',
+    operation: onCatalog(dryRun),
+    gives: '`{calls, gates, unknown, reads, usage, stopped}`.',
+  }),
   route({
     method: 'POST',
     path: '/api/explain',
