@@ -16,7 +16,7 @@ const fast = process.argv.includes('--fast');
 rmSync(fast ? 'dist/index.d.ts' : 'dist', { recursive: true, force: true });
 
 // The types take as long as all the rest, and need none of it.
-const library = ['src/index.ts', 'src/worker.ts'];
+const library = ['src/index.ts', 'src/worker.ts', 'src/testing.ts'];
 const declared = fast ? null : once(new Worker('./scripts/declarations.mjs', { workerData: library }), 'exit');
 
 const sources = readdirSync('src', { recursive: true })

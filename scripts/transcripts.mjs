@@ -22,7 +22,7 @@ function recorderAt(commit) {
       export const resumeBasis = resumeBaseline;
       export * from './src/engine/index.ts';`;
     const between = (bundler) => {
-      bundler.onResolve({ filter: /src\/engine\/index\.js$/ }, () => ({ path: 'engine', namespace: 'recorded' }));
+      bundler.onResolve({ filter: /\/engine\/index\.js$/ }, () => ({ path: 'engine', namespace: 'recorded' }));
       bundler.onLoad({ filter: /./, namespace: 'recorded' }, () => ({ contents: recorded, resolveDir: folder }));
     };
     const contents = `

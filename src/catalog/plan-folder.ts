@@ -34,7 +34,8 @@ function namesIn(folder: string): string[] {
     if (!isNamePart(entry.name)) return [];
     if (entry.isDirectory()) return namesIn(path.join(folder, entry.name)).map((name) => `${entry.name}/${name}`);
     const { name, ext } = path.parse(entry.name);
-    return endings.includes(ext) ? [name] : [];
+    // A plan's tests may lie beside it.
+    return endings.includes(ext) && !name.endsWith('.test') ? [name] : [];
   });
 }
 

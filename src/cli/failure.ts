@@ -12,6 +12,7 @@ export class ArgumentError extends Error {
 const refusals = {
   invalid_plan: 'The plan was refused, and no step ran.',
   invalid_inputs: 'The inputs were refused, and no step ran.',
+  invalid_tests: 'No test was run.',
   resume_refused: 'The resume was refused, and the run is as it was.',
 };
 

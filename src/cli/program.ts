@@ -19,6 +19,7 @@ import { sendCommand } from './commands/send.js';
 import { serveCommand } from './commands/serve.js';
 import { downCommand, upCommand } from './commands/stack.js';
 import { statusCommand } from './commands/status.js';
+import { testCommand } from './commands/test.js';
 import { toolsCommand } from './commands/tools.js';
 import { triggerCommand, triggersCommand } from './commands/triggers.js';
 import { deleteCommand, pruneCommand } from './commands/upkeep.js';
@@ -31,7 +32,16 @@ import { answer, setJsonMode } from './terminal/output.js';
 
 /** Every command is loaded at each start, so its file imports anything heavy inside its action. */
 const groups: Record<string, Command[]> = {
-  Plans: [initCommand, planCommand, validateCommand, explainCommand, convertCommand, schemaCommand, toolsCommand],
+  Plans: [
+    initCommand,
+    planCommand,
+    validateCommand,
+    testCommand,
+    explainCommand,
+    convertCommand,
+    schemaCommand,
+    toolsCommand,
+  ],
   Runs: [runCommand, resumeCommand, waitCommand, statusCommand, listCommand, locksCommand, eventsCommand, logsCommand],
   Decisions: [inboxCommand, approveCommand, rejectCommand, resolveCommand, sendCommand, reviseCommand],
   Triggers: [triggersCommand, triggerCommand],

@@ -50,19 +50,45 @@ steps:
 output: \${{ steps.note.output.path }}
 `;
 
+const test = `# \`dplan test\` runs these with no server, and makes no write. \`dplan test --faults\` also tries each call failing.
+plan: plan.yaml
+tests:
+  - name: the note greets by name
+    inputs: { name: ops }
+    real: [system.get_info]
+    mocks:
+      folder: { output: { path: ., entries: [] } }
+      note: { output: { path: hello.txt } }
+    decisions: { note: approve }
+    expect:
+      status: completed
+      output: hello.txt
+      check: "'Hello, ops.' in steps.note.args.content"
+
+  - name: a rejected note is not written
+    real: [system.get_info, filesystem.list_directory]
+    decisions: { note: reject }
+    expect:
+      status: rejected
+      calls: [system.get_info, filesystem.list_directory]
+`;
+
 export function writeStarter(folder: string): { created: string[]; kept: string[] } {
   const files = [
     { name: 'dplan.config.yaml', rivals: configNames, text: config },
     { name: 'plan.yaml', rivals: ['plan.yaml'], text: `# yaml-language-server: $schema=${schemaFor(folder)}\n${plan}` },
+    // It would fail against a plan that was already there.
+    { name: 'plan.test.yaml', rivals: ['plan.test.yaml'], text: test, goesWith: 'plan.yaml' },
   ];
   const created: string[] = [];
   const kept: string[] = [];
-  for (const { name, rivals, text } of files) {
+  for (const { name, rivals, text, goesWith } of files) {
     const existing = rivals.find((rival) => lstatSync(path.join(folder, rival), { throwIfNoEntry: false }));
-    if (existing === undefined) {
+    if (existing !== undefined) kept.push(existing);
+    else if (goesWith === undefined || created.includes(goesWith)) {
       create(path.join(folder, name), text);
       created.push(name);
-    } else kept.push(existing);
+    }
   }
   return { created, kept };
 }

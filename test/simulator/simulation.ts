@@ -1,5 +1,6 @@
 // Plays one seed: a random plan, a hostile stretch, and then a world and people who cooperate until the run ends.
 import * as engine from '../../src/engine/index.js';
+import { Driver } from '../../src/testing/driver.js';
 import { lineOf } from './checkers/addresses.js';
 import { Checkers } from './checkers/index.js';
 import { noteFeatures, noteMoment } from './coverage.js';
@@ -14,7 +15,6 @@ const viaJson = (value) => JSON.parse(JSON.stringify(value));
 const tick = { type: 'tick' };
 
 export class Simulation {
-  now = Date.UTC(2030, 0, 1);
   /** All that the checkers were shown, in order. */
   moments = [];
   broken = [];
@@ -30,10 +30,10 @@ export class Simulation {
     this.plan = this.author.plan();
     this.author.isChanging = true;
     this.worker = new Worker(this.author);
-    this.world = new World(this.author, this.worker, reached);
+    this.driver = new Driver('run', `seed${seed}`, Date.UTC(2030, 0, 1));
+    this.world = new World(this.author, this.worker, reached, this.driver);
     this.people = new People(this.author, this.plan, reached);
     this.checkers = new Checkers(this.author, this.plan);
-    this.run = engine.createRun('run', `seed${seed}`, this.now);
     this.hostileMoves = this.random.pick([10, 40, 80, 150]);
     this.resumesLeft = this.random.between(0, 3);
     this.meddling = this.random.pick([0.2, 1, 1, 3]);
@@ -66,11 +66,12 @@ export class Simulation {
 
   /** What the `plan` query gives. */
   get source() {
-    return this.run.state.plan.source;
+    return this.driver.run.state.plan.source;
   }
 
   show(cause, commands = [], hadCapacity = false) {
-    const { run, world } = this;
+    const { world } = this;
+    const { run, deadline } = this.driver;
     engine.checkInvariants(run);
     const events = [];
     for (let page; (page = engine.watchOf(run, this.lastSeq).events).length > 0; this.lastSeq += page.length)
@@ -79,9 +80,9 @@ export class Simulation {
     world.take(commands);
     const report = engine.reportOf(run);
     this.report = report;
-    this.deadline = engine.nextDeadline(run);
-    // The driver follows every event with a tick. Only that lets a request expire.
-    this.owesTick = !hadCapacity || (cause.type !== 'tick' && this.deadline <= this.now);
+    this.deadline = deadline;
+    // The workflow follows every event with a tick. Only that lets a request expire.
+    this.owesTick = !hadCapacity || (cause.type !== 'tick' && this.deadline <= this.driver.now);
     const moment = {
       cause,
       answered,
@@ -89,7 +90,7 @@ export class Simulation {
       events,
       commands,
       report,
-      now: this.now,
+      now: this.driver.now,
       deadline: this.deadline,
       owesTick: this.owesTick,
       hadCapacity,
@@ -112,7 +113,7 @@ export class Simulation {
     const capacity = {
       bytes: this.hostileMoves > 0 ? this.random.pick([0, 0, 1, 2000, Infinity, Infinity, Infinity]) : Infinity,
     };
-    const commands = engine.transition(this.run, event, this.now, capacity);
+    const commands = this.driver.send(event, capacity);
     this.show({ ...event, ...more }, commands, capacity.bytes > 0 && event.type !== 'upgrade');
   }
 
@@ -127,10 +128,10 @@ export class Simulation {
   /** No worker is there until after a request's deadline. Decisions were sent before it, after it, or without a time. */
   outlast(request) {
     const { random, people } = this;
-    const [before, deadline] = [this.now, Date.parse(request.expires_at)];
-    this.now = Math.max(this.now, deadline + 1000);
+    const [before, deadline] = [this.driver.now, Date.parse(request.expires_at)];
+    this.driver.now = Math.max(this.driver.now, deadline + 1000);
     for (let left = random.between(1, 3); left > 0; left--)
-      this.signal(people.answer(request, this.source), random.pick([before, before, this.now, undefined]));
+      this.signal(people.answer(request, this.source), random.pick([before, before, this.driver.now, undefined]));
   }
 
   moveLocks() {
@@ -139,7 +140,7 @@ export class Simulation {
   }
 
   reachDeadline() {
-    this.now = Math.max(this.now, this.deadline);
+    this.driver.skipToDeadline();
     this.send(tick);
   }
 
@@ -149,7 +150,7 @@ export class Simulation {
     const isIdle = world.inFlight.size === 0;
     const isPaused = report.status === 'paused';
     const expiring = requests.filter(({ expires_at }) => expires_at !== null);
-    this.now += random.chance(0.02) ? random.pick([20_000, 3_600_000]) : random.between(0, 50);
+    this.driver.now += random.chance(0.02) ? random.pick([20_000, 3_600_000]) : random.between(0, 50);
     random.choose(
       [!isIdle && 10, () => this.send(world.answer())],
       [world.locks.canMove && 6, () => this.moveLocks()],
@@ -194,33 +195,33 @@ export class Simulation {
   /** Continue-as-new. */
   renew() {
     const before = this.report;
-    this.run = engine.restoreRun(viaJson(engine.saveRun(this.run)));
+    this.driver.run = engine.restoreRun(viaJson(engine.saveRun(this.driver.run)));
     this.show({ type: 'restored', before });
   }
 
   terminate() {
     this.world.abandon();
-    const saved = engine.saveRun(this.run);
+    const saved = engine.saveRun(this.driver.run);
     // Only a resume reads a terminated run, so without one there is nothing more to see.
     this.isOver = !this.resume(saved, true) && !this.resume(saved, true, { resume: { execution: 'last' } });
   }
 
   afterEnd() {
     if (this.resumesLeft-- <= 0 || (this.report.success && this.random.chance(0.5))) this.isOver = true;
-    else this.resume(engine.saveRun(this.run), false);
+    else this.resume(engine.saveRun(this.driver.run), false);
   }
 
   resume(saved, terminated, { resume, corrected } = this.people.resume(this.source, this.report)) {
-    this.now += 1000;
+    this.driver.now += 1000;
     const run = engine.restoreEnded(viaJson(saved));
     if (this.movesBeforeUpgrade <= 0 && !this.neverUpgrade) engine.upgrade(run, engine.latestVersion);
     const baseline = engine.resumeBaseline(run, resume);
     const revised = this.worker.checkRevision(corrected ?? baseline.source, baseline);
-    if (revised.diagnostics || engine.reopen(run, resume, revised, !corrected, this.now).length > 0) {
+    if (revised.diagnostics || engine.reopen(run, resume, revised, !corrected, this.driver.now).length > 0) {
       this.reached.add('resume refused');
       return false;
     }
-    this.run = run;
+    this.driver.run = run;
     this.world.locks.forget();
     this.show({ type: 'resumed', resume, from: resume.from, agent: resume.agent, corrected, revised, terminated });
     return true;

@@ -21,26 +21,21 @@ const errors = {
 };
 
 export class World {
-  inFlight = new Map();
-  cancelled = new Set();
   /** One `{call, told, calls, tookEffect, …}` for each call that is over. `told` is what its caller can know. */
   truths = [];
   tokens = 0;
   locks = new Locks(this);
   agentModel = new AgentModel(this);
 
-  constructor(author, worker, reached) {
-    Object.assign(this, { author, worker, reached, random: author.random });
+  constructor(author, worker, reached, { inFlight, cancelled }) {
+    Object.assign(this, { author, worker, reached, inFlight, cancelled, random: author.random });
     /** How often things go wrong. At 0 the world cooperates. */
     this.trouble = this.random.pick([0.05, 0.2, 0.35, 0.6]);
   }
 
   take(commands) {
-    for (const command of commands) {
-      if (command.type === 'cancel') this.cancelled.add(command.job);
-      else this.inFlight.set(command.job, command);
+    for (const command of commands)
       if (command.type === 'lock') for (const request of command.requests) this.locks.hear(request);
-    }
   }
 
   /** Ends one job, and gives the event that says so. */

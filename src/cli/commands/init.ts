@@ -2,7 +2,7 @@ import { action, defineCommand } from '../command.js';
 import { exitCodes, type ExitCode } from '../exit.js';
 import { answer } from '../terminal/output.js';
 
-export const initCommand = defineCommand('init', 'Write a starter config and plan in this folder', [
+export const initCommand = defineCommand('init', 'Write a starter config, plan and test in this folder', [
   'dplan init && dplan run plan.yaml',
 ]).action(action(initialise));
 
@@ -14,6 +14,7 @@ async function initialise(): Promise<ExitCode> {
     ...kept.map((file) => `Kept ${file}, which was already there`),
     '',
     'See what it would do: dplan explain plan.yaml',
+    'Test it: dplan test',
     'Run it: dplan run plan.yaml',
   ]);
   return exitCodes.ok;

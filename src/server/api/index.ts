@@ -61,6 +61,7 @@ function handlerOf(row: Route, { runs, key }: Site, catalog: SharedCatalog): Han
       visitor,
       actor: withClaims(actorOf(visitor), { agent }),
       runs: runs.signedBy({ key, person: visitor }),
+      signal: c.req.raw.signal,
       withCatalog: (use) => catalog.use(use),
     };
     try {

@@ -1,0 +1,67 @@
+/** `durable-plan/testing`: runs a plan in memory, with mocks and on a clock of its own. */
+import path from 'node:path';
+import { buildCatalog, type Catalog } from './catalog/index.js';
+import { loadToolModules } from './catalog/modules.js';
+import { type Config, type ConfigInput, toConfig } from './config/index.js';
+import { loadPlan, numbersOfLoaded, PlanError, zodDiagnostics } from './plan/index.js';
+import type { CallResult, Report } from './protocol.js';
+import { type Fault, faultsOf } from './testing/faults.js';
+import type { PlanTest, TestCall } from './testing/plan-test.js';
+import { forTests, prepareTrial, problemsOf, tryOut } from './testing/run-test.js';
+import { testSchema } from './testing/schema.js';
+import type { Tool } from './tools/tool.js';
+
+export type { Mock, TestCall } from './testing/plan-test.js';
+export type { Fault };
+
+export interface TestOptions extends PlanTest {
+  /** Beside the config's tools, and in the place of any that has the same name. */
+  tools?: readonly Tool[];
+  /** Default: the nearest config file from `cwd` upward. */
+  config?: Config | ConfigInput;
+  cwd?: string;
+  /** Also tries each call failing, and each write cut off. */
+  faults?: boolean;
+}
+
+export interface Tested {
+  report: Report;
+  calls: TestCall[];
+  /** Empty unless they were asked for. */
+  faults: Fault[];
+}
+
+function catalogWith(config: Config, tools: readonly Tool[]): Promise<Catalog> {
+  return buildCatalog(config, tools, async (files) => {
+    const loaded = await loadToolModules(files);
+    return { ...loaded, tools: loaded.tools.filter(({ name }) => !tools.some((tool) => tool.name === name)) };
+  });
+}
+
+/**
+ * `plan` is a plan, its file or its name. Throws a PlanError if it fails its checks, and an Error for whatever would
+ * fail a test in a file, except that `expect` may be left out.
+ */
+export async function testPlan(plan: object | string, options: TestOptions = {}): Promise<Tested> {
+  const { tools = [], config, cwd, faults, ...test } = options;
+  const { error } = testSchema.safeParse(test);
+  if (error) throw new PlanError(zodDiagnostics(error, test, testSchema));
+  const isFile = typeof plan === 'string' && /\.(ya?ml|jsonc?)$/i.test(plan);
+  const source = isFile ? await loadPlan(path.resolve(cwd ?? '.', plan)) : plan;
+  const catalog = await catalogWith(await toConfig(config, cwd), tools);
+  try {
+    const trial = prepareTrial(forTests(catalog), source, test, { plan: numbersOfLoaded(source) });
+    if ('diagnostics' in trial) throw new PlanError(trial.diagnostics);
+    const known = new Map<string, CallResult>();
+    const tried = await tryOut(trial, { known });
+    const problems = problemsOf(test, tried);
+    if (problems.length > 0) throw new Error(problems.join('\n'));
+    return {
+      report: tried.report,
+      calls: tried.world.calls,
+      faults: faults ? await faultsOf(trial, tried, known) : [],
+    };
+  } finally {
+    await catalog.close();
+  }
+}

@@ -1,0 +1,197 @@
+/** The world of one test: its mocks, its people, and the few calls that it makes for real. */
+import { requireConfidence } from '../calls/judge.js';
+import type { Catalog } from '../catalog/index.js';
+import type { Event, Run } from '../engine/index.js';
+import { readJudgment } from '../models/judge-prompt.js';
+import { quote } from '../plan/wording.js';
+import { roleId } from '../protocol/logs.js';
+import {
+  type Call,
+  type CallResult,
+  escalation,
+  type FeedbackContext,
+  isAction,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type JudgeQuestion,
+  type JudgeReply,
+  matches,
+  type PlannerReply,
+  type Reconciliation,
+  type Request,
+} from '../protocol.js';
+import type { ToolContext } from '../tools/tool.js';
+import { lineOf } from './addresses.js';
+import { errorOf, mockedCall, type Mocking } from './mocked-call.js';
+import { People, type Prompter } from './people.js';
+import type { Mock, PlanTest, TestCall } from './plan-test.js';
+import { Reads } from './reads.js';
+import type { MockEntry } from './schema.js';
+import { Script, type Slot } from './script.js';
+import { type Calling, Halt, type World } from './world.js';
+
+/** How a run differs from its test as that is written. */
+export interface Variation extends Prompter {
+  /** Goes before any mock. */
+  fault?(call: Calling): MockEntry | undefined;
+  /** For what has no mock. */
+  mock?(slot: Slot): MockEntry | undefined;
+  /** The results of real calls, which are then not made again. */
+  known?: Map<string, CallResult>;
+}
+
+export interface MadeCall extends Calling {
+  hasReturned: boolean;
+}
+
+function slotOf({ stepId, tool, args, isUndo }: Calling): Slot {
+  if (isUndo) return { address: `${stepId}/@undo`, tool };
+  return { address: stepId, tool, aliases: tool === 'llm' && args.agent ? lineOf(stepId).slice(1, 2) : [] };
+}
+
+export class TestWorld implements World {
+  readonly made: MadeCall[] = [];
+  readonly people: People;
+  private readonly mocks: Script<Mock>;
+  private readonly reads: Reads;
+  /** By idempotency key: the entry that cut the call off. */
+  private readonly crashes = new Map<string, MockEntry>();
+  private readonly realCalls = new Map<string, number>();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly test: PlanTest,
+    private readonly variation: Variation = {},
+  ) {
+    this.mocks = new Script(test.mocks);
+    this.people = new People(catalog.config, test, variation);
+    this.reads = new Reads(catalog);
+  }
+
+  /** Those of tools, in the order in which they began. */
+  get calls(): TestCall[] {
+    return this.made
+      .filter(({ tool }) => !isAction(tool))
+      .map(({ stepId, tool, args, isUndo }) => ({ step_id: stepId, tool, args, ...(isUndo && { undo: true }) }));
+  }
+
+  unusedMocks(): string[] {
+    return this.mocks
+      .unused()
+      .map(({ key, at }) => `No call used ${at === null ? 'the mock' : `entry ${at + 1} of the mock`} ${quote(key)}.`);
+  }
+
+  answer = (request: Request, run: Run): Event | undefined => this.people.answer(request, run);
+  outwaits = (request: Request): boolean => this.people.outwaits(request);
+
+  async call(call: Calling): Promise<CallResult> {
+    const mocking = this.mockingOf(call);
+    const take = (mock: Mock): Mock => {
+      if (typeof mock === 'object' && mock.crash) this.crashes.set(call.idempotencyKey, mock);
+      return mock;
+    };
+    const result = mocking
+      ? await mockedCall(this.catalog, call, { ...mocking, take: () => take(mocking.take()) })
+      : await this.callForReal(call);
+    const { kind } = result.outcome;
+    if (result.calls > 0) this.made.push({ ...call, hasReturned: kind === 'returned' || kind === 'unusable' });
+    return result;
+  }
+
+  reconcile({ idempotencyKey }: Call): Reconciliation {
+    const { reconcile, undo } = this.crashes.get(idempotencyKey) ?? {};
+    if (!reconcile) return { kind: 'unsure', message: 'Its mock has no "reconcile".' };
+    if (!reconcile.done) return { kind: 'not_done' };
+    const registered = undo && {
+      undo: { tool: undo.tool, args: undo.args ?? {}, effect: this.catalog.facts(undo.tool).effect },
+    };
+    return { kind: 'done', outcome: { kind: 'returned', output: reconcile.output ?? null, ...registered } };
+  }
+
+  async judge(question: JudgeQuestion): Promise<JudgeReply> {
+    const address = roleId('judge', question.step?.id);
+    // With no model to ask, no call is made.
+    const entry = await this.replyOf(
+      { address, aliases: [roleId('judge')] },
+      question,
+      !this.catalog.judge || this.isReal('llm'),
+    );
+    if (!entry) return this.reads.judge(question);
+    if (entry.output === undefined)
+      return { judgment: escalation(`The judge gave no judgment: ${errorOf(entry).message}`, false) };
+    const judgment = readJudgment({
+      confidence: 1,
+      ...(isJsonObject(entry.output) ? entry.output : { action: entry.output }),
+    });
+    if (!judgment)
+      throw new Halt(`The mock of ${address} is no judgment. Give accept, retry, replan, escalate or fail.`);
+    return { judgment: requireConfidence(this.catalog.config.judge.minConfidence, judgment) };
+  }
+
+  async plan(context: FeedbackContext, timeoutMs: number, tokensLeft: number): Promise<PlannerReply> {
+    const { tool } = this.catalog.config.planner ?? {};
+    const address = roleId('planner', context.plan === null ? context.plan_id : undefined);
+    const entry = await this.replyOf(
+      { address, aliases: [roleId('planner')], tool },
+      context,
+      this.isReal(tool ?? 'llm'),
+    );
+    if (!entry) return this.reads.plan(context, timeoutMs, tokensLeft);
+    const { type, message } = errorOf(entry);
+    return entry.output === undefined ? { error: { type, message } } : { answer: entry.output };
+  }
+
+  private isReal(tool: string): boolean {
+    return [this.test.real ?? []].flat().some((glob) => matches(glob, tool));
+  }
+
+  /** Undefined for a call that is to be made for real. */
+  private mockingOf(call: Calling): Mocking | undefined {
+    const { stepId, tool, isUndo } = call;
+    const fault = this.variation.fault?.(call);
+    if (fault) return { take: () => fault };
+    const slot = slotOf(call);
+    const key = tool === 'code' ? this.mocks.namedKey(slot) : this.mocks.keyFor(slot);
+    if (key !== undefined) return { take: () => this.mocks.next(key) ?? {} };
+    if (tool === 'code' || (this.isReal(tool) && this.reads.isRead(call))) return undefined;
+    const assumed = this.variation.mock?.(slot) ?? (this.catalog.undoTools.has(tool) ? { output: null } : undefined);
+    if (assumed) return { take: () => assumed, isAssumed: true };
+    const why = this.isReal(tool) ? ' It is not a read, so "real" does not cover it.' : '';
+    const example = isUndo || tool !== 'llm' ? tool : (slot.aliases?.[0] ?? stepId);
+    throw new Halt(
+      `The ${isUndo ? 'undo of' : 'step'} ${stepId} calls ${tool}, and has no mock.${why} Under "mocks", add ${example}: { output: … }.`,
+    );
+  }
+
+  private async callForReal(call: Calling): Promise<CallResult> {
+    const text = JSON.stringify([call.stepId, call.tool, call.args]);
+    const times = (this.realCalls.get(text) ?? 0) + 1;
+    this.realCalls.set(text, times);
+    const { known } = this.variation;
+    const result = known?.get(times + text) ?? (await this.reads.call(call));
+    known?.set(times + text, result);
+    return result;
+  }
+
+  /** What the judge or the planner says. Undefined if it is to be asked for real. */
+  private async replyOf(
+    slot: Slot,
+    told: FeedbackContext | JudgeQuestion,
+    isReal: boolean,
+  ): Promise<MockEntry | undefined> {
+    const found = this.mocks.keyFor(slot);
+    const mock = found === undefined || found === '*' ? undefined : this.mocks.next(found);
+    if (typeof mock === 'function') return { output: await answerOf(mock, told) };
+    const entry = mock ?? this.variation.mock?.(slot);
+    if (entry ?? isReal) return entry;
+    throw new Halt(
+      `A model is asked as ${slot.address}, and has no mock. Under "mocks", add '${slot.address}': { output: … }.`,
+    );
+  }
+}
+
+async function answerOf(mock: Exclude<Mock, MockEntry>, told: object): Promise<Json> {
+  // Both sides are JSON, and neither a judge nor a planner has a use for a tool's context.
+  return (await mock(told as JsonObject, {} as ToolContext)) as Json;
+}
