@@ -1,7 +1,9 @@
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { expect, test, vi } from 'vitest';
-import { askJudge, requireConfidence } from '../../src/activities/judge.js';
-import { askPlanner, listTools } from '../../src/activities/planner.js';
+import { askJudge } from '../../src/activities/judge.js';
+import { askPlanner } from '../../src/activities/planner.js';
+import { requireConfidence } from '../../src/calls/judge.js';
+import { toolsInBrief } from '../../src/calls/planner-tools.js';
 import { preparePlan } from '../../src/activities/prepare.js';
 import { resourcesWith } from './resources.js';
 
