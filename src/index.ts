@@ -39,4 +39,5 @@ export type {
   StepReport,
 } from './protocol.js';
 export type { LogLine } from './protocol/logs.js';
+export type { Trial } from './protocol/trial.js';
 export { defineTool, type Spending, type Tool, type ToolContext, ToolError } from './tools/tool.js';

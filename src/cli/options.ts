@@ -52,3 +52,7 @@ export function parseCount(text: string): number {
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
+
+export function trialOption(): Option {
+  return new Option('--dry-run', 'show what would be kept, run afresh, added and dropped, and change nothing');
+}

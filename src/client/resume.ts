@@ -2,7 +2,7 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
 import { makeDiagnostic, numbersOfLoaded, PlanError } from '../plan/index.js';
 import { commandLine } from '../protocol/command-line.js';
-import { type Resume, spellingOf, workflowType } from '../protocol.js';
+import { type Diagnostic, type Resume, spellingOf, workflowType } from '../protocol.js';
 import type { Signing } from '../signing/signatures.js';
 import type { CallOptions, Temporal } from './connection.js';
 import { EndedRun, refusalOf } from './ended-run.js';
@@ -31,8 +31,9 @@ export interface Resumed {
   after: number;
 }
 
-export function notEnded(id: string): string {
-  return `The run ${JSON.stringify(id)} has not ended.`;
+export function notEnded(id: string): Diagnostic {
+  const hint = `To change its plan, use \`${commandLine('revise', [id, 'PLAN'])}\`.`;
+  return makeDiagnostic('resume', '', `The run ${JSON.stringify(id)} has not ended.`, hint);
 }
 
 /** Waits until a worker has accepted or refused a resume, and gives its execution as of then. */
@@ -83,10 +84,7 @@ export async function resumeRun(
       await awaitRuling(temporal, found);
       continue;
     }
-    if (isOpen(found)) {
-      const revise = commandLine('revise', [id, 'PLAN']);
-      throw refusal(notEnded(id), `To change its plan, use \`${revise}\`.`);
-    }
+    if (isOpen(found)) throw new PlanError([notEnded(id)]);
     const loss = await lossOf(temporal, found);
     if (loss) throw loss;
     const started = await launch(temporal, found, digest, options, signing);
@@ -149,6 +147,6 @@ async function acceptance(temporal: Temporal, execution: Execution): Promise<num
   return lastSeq;
 }
 
-function refusal(message: string, hint?: string): PlanError {
-  return new PlanError([makeDiagnostic('resume', '', message, hint)]);
+function refusal(message: string): PlanError {
+  return new PlanError([makeDiagnostic('resume', '', message)]);
 }

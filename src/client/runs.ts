@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/index.js';
 import type { Config } from '../config/index.js';
 import type { Run } from '../engine/index.js';
-import type { Resumption } from '../protocol/resumption.js';
+import type { Trial } from '../protocol/trial.js';
 import type { Decision, LockStatus, Receipt, Report, Request, RunInput } from '../protocol.js';
 import type { Signing } from '../signing/signatures.js';
 import { type StackOptions, Temporal } from './connection.js';
@@ -17,13 +17,13 @@ import { openingWarnings } from './opening-warnings.js';
 import type { PlanSource } from './plan-source.js';
 import { RunReader } from './reader.js';
 import { type Resumed, type ResumeOptions, resumeRun } from './resume.js';
-import type { ResumeTrial } from './resumption.js';
 import type { RunFilter } from './run-filter.js';
 import { checkRunId } from './run-id.js';
 import { type RunSummary, summarize } from './run-summary.js';
 import { type Message, type RequestReceipt, RunSender } from './sender.js';
 import { SharedReads } from './shared-reads.js';
 import { executeRun, type NewRun, type Started, startRun } from './start.js';
+import type { ResumeTrial, RevisionTrial } from './trials.js';
 import { Triggers } from './triggers.js';
 import { type Deleted, deleteRun, type PruneOptions, pruneRuns } from './upkeep/index.js';
 
@@ -67,10 +67,22 @@ export class Runs {
     return { ...resumed, warnings: await openingWarnings(this.reader(id), resumed.after) };
   }
 
-  async resumption(id: string, trial: ResumeTrial, catalog: Catalog): Promise<Resumption> {
-    // It loads the engine, which no other caller needs.
-    const { resumptionOf } = await import('./resumption.js');
-    return resumptionOf(this.temporal, checkRunId(id), trial, catalog);
+  async tryResume(id: string, trial: ResumeTrial, catalog: Catalog): Promise<Trial> {
+    // It loads the engine, which most callers do not need.
+    const { tryResume } = await import('./trials.js');
+    return tryResume(this.temporal, checkRunId(id), trial, catalog);
+  }
+
+  async tryRevision(id: string, trial: RevisionTrial, catalog: Catalog): Promise<Trial> {
+    const { tryRevision } = await import('./trials.js');
+    return tryRevision(this.temporal, checkRunId(id), trial, catalog);
+  }
+
+  /** Loads the config's tools for the length of `use`. */
+  async withCatalog<T>(use: (catalog: Catalog) => Promise<T>): Promise<T> {
+    const { buildCatalog } = await import('../catalog/index.js');
+    const catalog = await buildCatalog(this.temporal.config);
+    return use(catalog).finally(() => catalog.close());
   }
 
   /** A copy of the run's state, open or ended. */

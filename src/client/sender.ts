@@ -24,6 +24,11 @@ export type Message = Sender & { plan?: unknown; spelling?: Spelling; byAgent?: 
 
 export type RequestReceipt = Receipt & { request_id: string };
 
+export function tooLateFor(id: string, signalName: string): string {
+  const advice = signalName === 'revise' ? ' Resume it with the corrected plan.' : '';
+  return `The run ${JSON.stringify(id)} has ended.${advice}`;
+}
+
 /** Signals a run, and reads what it made of that. */
 export class RunSender extends RunReader {
   constructor(
@@ -37,8 +42,7 @@ export class RunSender extends RunReader {
   async send(signalName: string, { spelling: given, byAgent, ...fields }: Message): Promise<Receipt> {
     const spelling = spellingOf({ plan: numbersOfLoaded(fields.plan), ...given });
     const message = sendable(fields, signalName);
-    const advice = signalName === 'revise' ? ' Resume it with the corrected plan.' : '';
-    const tooLate = { accepted: false, reason: `The run ${JSON.stringify(this.id)} has ended.${advice}` };
+    const tooLate = { accepted: false, reason: tooLateFor(this.id, signalName) };
     const token = this.tokenFor(signalName, message.token);
     // Looking first keeps the signal from a workflow of another kind that has this id.
     const execution = await findRun(this.temporal, this.id);
@@ -73,7 +77,7 @@ export class RunSender extends RunReader {
     };
     await Promise.all(Array.from({ length: limits.approvalsAtOnce }, drain));
     try {
-      const tooLate = { accepted: false, reason: `The run ${JSON.stringify(this.id)} has ended.` };
+      const tooLate = { accepted: false, reason: tooLateFor(this.id, 'decide') };
       for (let hasEnded = false; ;) {
         const records = new Map((await this.field('decisions')).map((record) => [record.token, record]));
         const awaited = sent.findLast(({ token }) => !records.has(token));

@@ -5,7 +5,8 @@ import type { Deleted } from '../client/upkeep/index.js';
 import { withClaims } from '../operations/actor.js';
 import type { Answered } from '../operations/answering.js';
 import { operations } from '../operations/index.js';
-import { perform, type RunCaller } from '../operations/operation.js';
+import { ForbiddenError, perform, type RunCaller } from '../operations/operation.js';
+import type { Trial } from '../protocol/trial.js';
 import type { Decision, Json, JsonObject, Receipt, Revision, Sender } from '../protocol.js';
 import { decisionOf, type Resolution } from './resolution.js';
 
@@ -17,6 +18,11 @@ export interface Modification extends Sender {
 }
 
 export type ReviseOptions = Omit<Revision, 'plan'>;
+
+function unlessForbidden(trial: Trial): Trial {
+  if (trial.forbidden) throw new ForbiddenError(trial.forbidden.code, trial.forbidden.message);
+  return trial;
+}
 
 /** A run, addressed by its id: it follows the run through every Temporal execution that carries it. */
 export class Run extends RunReader {
@@ -90,6 +96,18 @@ export class Run extends RunReader {
     const input = { run_id: this.id, plan, inputs, spelling, from, reason, asked_at: askedAt?.toISOString() };
     const { attached, after, warnings } = await perform(operations.resume, input, this.as({ by, agent }));
     return new Run(this.caller, this.id, attached, after, warnings);
+  }
+
+  /** What `revise` would keep, run afresh, add and drop, or its `refusal`. It changes nothing. */
+  async tryRevise(plan: PlanSource, { base_revision, spelling, by, agent }: ReviseOptions = {}): Promise<Trial> {
+    const input = { run_id: this.id, plan, base_revision, spelling };
+    return unlessForbidden(await perform(operations.revision, input, this.as({ by, agent })));
+  }
+
+  /** The same for `resume`. */
+  async tryResume({ plan, inputs, spelling, from, by, agent }: ResumeOptions = {}): Promise<Trial> {
+    const input = { run_id: this.id, plan, inputs, spelling, from };
+    return unlessForbidden(await perform(operations.resumption, input, this.as({ by, agent })));
   }
 
   abort({ by, reason, token }: Sender = {}): Promise<Receipt> {

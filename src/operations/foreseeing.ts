@@ -1,16 +1,15 @@
-/** The operations that tell what a plan or a resume would do. They need a catalog, and change nothing. */
+/** The operations that tell what a plan would do. They need a catalog, and change nothing. */
 import { z } from 'zod';
 import type { Catalog } from '../catalog/index.js';
 import { explainPlan } from '../plan/explain/index.js';
 import { checkPlan, type Document, readDocument, unknownPlan, unreadDocument } from '../plan/index.js';
 import type { DryRun } from '../protocol/dry-run.js';
 import type { Explained } from '../protocol/explained.js';
-import type { Resumption } from '../protocol/resumption.js';
 import { isError, type Json, spellingOf, type WrittenNumber } from '../protocol.js';
 import { roles } from './actor.js';
 import { checkAsAgent } from './agent-bounds.js';
 import type { CatalogCaller } from './authoring.js';
-import { inputs, plan, runId, spelling } from './fields.js';
+import { inputs, plan, spelling } from './fields.js';
 import type { Operation, RunCaller } from './operation.js';
 import { inputsOf } from './plan-inputs.js';
 
@@ -59,29 +58,5 @@ export const dryRun: Operation<CatalogCaller & Pick<RunCaller, 'signal'>, typeof
   input: dryStart,
   async body({ plan, ...given }, { actor, catalog, signal }) {
     return (await import('../testing/dry-run.js')).dryRun(catalog, plan, { ...given, by: actor.name, signal });
-  },
-};
-
-const trial = z.strictObject({
-  run_id: runId,
-  from: z.string().optional().describe('A step to redo, with all that needs it.'),
-  plan: plan.optional(),
-  spelling,
-});
-
-export const resumption: Operation<RunCaller & CatalogCaller, typeof trial, Resumption> = {
-  does: 'see what a resume would run again',
-  roles,
-  input: trial,
-  body({ run_id, plan, ...given }, { actor, runs, catalog }) {
-    const resume = {
-      ...given,
-      // It came as JSON.
-      plan: plan as Json | undefined,
-      by: actor.name,
-      agent: actor.role === 'agent',
-      ...(actor.verified && { verified: true as const }),
-    };
-    return runs.shared(['resumption', run_id, resume], () => runs.resumption(run_id, resume, catalog));
   },
 };

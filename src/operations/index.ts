@@ -5,6 +5,7 @@ import type { RunOperation } from './operation.js';
 import * as reading from './reading.js';
 import * as starting from './starting.js';
 import * as steering from './steering.js';
+import * as trials from './trials.js';
 import * as triggers from './triggers.js';
 import * as upkeep from './upkeep.js';
 
@@ -14,6 +15,7 @@ export const operations = {
   ...reading,
   ...starting,
   ...steering,
+  ...trials,
   ...triggers,
   ...upkeep,
 } satisfies Record<string, RunOperation>;

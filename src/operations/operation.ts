@@ -1,5 +1,6 @@
 /** What an operation is, and the one way to perform it. */
 import type { z } from 'zod';
+import type { Catalog } from '../catalog/index.js';
 import type { Runs } from '../client/runs.js';
 import { isJsonObject, type Receipt } from '../protocol.js';
 import type { Actor, Role } from './actor.js';
@@ -12,6 +13,8 @@ export interface RunCaller {
   actor: Actor;
   runs: Runs;
   remote?: Remote;
+  /** Where the caller keeps a catalog. Otherwise one is loaded when it is needed. */
+  withCatalog?<T>(use: (catalog: Catalog) => T | Promise<T>): Promise<T>;
   /** Ends a reading that follows a run. */
   signal?: AbortSignal;
 }

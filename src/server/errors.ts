@@ -35,6 +35,7 @@ const usageStatuses: Partial<Record<UsageCode, ContentfulStatusCode>> = {
   schedule_busy: 409,
   run_exists: 409,
   run_open: 409,
+  no_state: 409,
   too_large: 413,
   client_closed: 503,
 };

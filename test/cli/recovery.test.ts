@@ -17,12 +17,17 @@ const mended = project.write('mended.json', {
 test('revise places a refusal in the file, and an open run is not resumed', async () => {
   const blocked = await project.cli('run', project.plan({ steps, on_failure: 'replan' }), '--id', 'open');
   expect(blocked).toMatchObject({ code: 3, stdout: expect.stringContaining('dplan revise open PLAN') });
-  const [text, json, unparsed, resumed] = await Promise.all([
+  const [text, json, unparsed, resumed, refusedTrial, trial] = await Promise.all([
     project.cli('revise', 'open', changed),
     project.json('revise', 'open', changed),
     project.cli('revise', 'open', project.write('torn.json', '{"steps": [')),
     project.cli('resume', 'open'),
+    project.json('revise', 'open', changed, '--dry-run'),
+    project.cli('revise', 'open', mended, '--dry-run'),
   ]);
+  expect(refusedTrial).toEqual(json);
+  expect(trial.code).toBe(0);
+  expect(trial.stdout).toMatch(/Kept \(1\)\n +first\n[^]*Added \(1\)[^]*third +echo[^]*Dropped \(1\)\n +second/);
   expect(text).toMatchObject({ code: 4, stderr: expect.stringMatching(/changed.yaml:2:\d+ changed_step/) });
   expect(json).toMatchObject({ code: 4, value: { accepted: false, diagnostics: [{ file: changed, line: 2 }] } });
   expect(unparsed.code).toBe(2);
@@ -36,7 +41,12 @@ test('revise places a refusal in the file, and an open run is not resumed', asyn
 test('a failed run names its resume, which shows only what is new', async () => {
   const failed = await project.cli('run', project.plan({ steps }), '--id', 'ended');
   expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining('Resume it: dplan resume ended\n') });
-  expect(await project.json('resume', 'ended', changed)).toMatchObject({
+  const [refusal, refusedTrial] = await Promise.all([
+    project.json('resume', 'ended', changed),
+    project.json('resume', 'ended', changed, '--dry-run'),
+  ]);
+  expect(refusedTrial).toEqual(refusal);
+  expect(refusal).toMatchObject({
     code: 4,
     value: { error: { code: 'resume_refused' }, diagnostics: [{ code: 'changed_step', file: changed, line: 2 }] },
   });

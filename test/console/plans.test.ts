@@ -132,11 +132,13 @@ test('a run that needs a new plan is revised, and shows what changed and why', a
   await follow(card(page, run, 'replan@1'), 'Revise the plan');
   await sees(editor(page), 'id: kept', 'id: bad');
   await retype(page, { steps: [read('kept', { value: 'other' })] });
-  await press(page, 'Revise the run');
   await sees(page.getByRole('alert'), '"kept" has completed');
+  await lacks(button(page, 'Revise the run'));
   await isAccessible(page);
 
   await retype(page, { steps: [read('kept'), read('mirror')] });
+  await sees(panel(page), '1 step would run', 'mirror New t.read', 'Dropped bad', 'Kept kept');
+  await isAccessible(page);
   await field(page, 'Reason').fill('Use the mirror');
   await press(page, 'Revise the run');
   await sees(heading(page), 'Completed');
@@ -154,8 +156,10 @@ test('a draft does not overwrite a revision that came after it', async () => {
   const page = await open('operator', run.path);
   await follow(page, 'Revise');
   await retype(page, { steps: [waits, read('mine')] });
+  await sees(panel(page), 'mine New');
   expect((await run.revise({ steps: [waits, read('theirs')] })).accepted).toBe(true);
-  await press(page, 'Revise the run');
+  // The page may notice first, and take the button away.
+  await button(page, 'Revise the run').evaluateAll((found) => found[0]?.click());
   await sees(page.getByRole('alert'), /revision/i);
   await sees(page, 'The run has been revised since this draft was begun.', 'mine');
   expect((await run.plan()).steps.map(({ id }) => id)).toEqual(['waits', 'theirs']);

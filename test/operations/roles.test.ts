@@ -51,6 +51,7 @@ const cases = {
   progress: reads(like({ open_requests: 1 })),
   tree: reads(like({ rows: having({ id: 'a' }) })),
   resumption: reads(like({ refusal: expect.stringContaining('has not ended') })),
+  revision: reads(like({ kept: ['a'], under_way: ['a'] }), { plan: task }),
   explain: lists(like({ valid: true }), { plan: echo }),
   field: reads(having({ id: 'a@1' }), { field: 'requests' }),
   steps: reads(like({ total: 1 })),

@@ -35,6 +35,7 @@ const besidesOperators = {
   'POST /api/validate': ['viewer', 'approver', 'agent'],
   'POST /api/explain': ['viewer', 'approver', 'agent'],
   'POST /api/runs/:run_id/resumption': ['viewer', 'approver', 'agent'],
+  'POST /api/runs/:run_id/revision': ['viewer', 'approver', 'agent'],
   'POST /api/runs': ['agent'],
   'POST /api/runs/:run_id/decisions': ['approver', 'agent'],
   'POST /api/runs/:run_id/approvals': ['approver'],

@@ -8,7 +8,7 @@ import { remoteFor } from '../../src/server/api/remote.js';
 import { Project } from '../cli/project.js';
 import { connect } from '../mcp/agent.js';
 import { tokens, useServing } from '../support/serving.js';
-import { read, write } from '../support/steps.js';
+import { expr, read, write } from '../support/steps.js';
 
 const site = useServing();
 const project = new Project();
@@ -40,6 +40,18 @@ describe.concurrent('with DPLAN_TOKEN', () => {
     const approved = await dplan(tokens.approver, 'approve', run.run_id, 'a', '--by', 'another');
     expect(approved).toEqual({ code: 0, accepted: true, reason: null });
     expect((await site.client.get(run.run_id).result()).decisions).toMatchObject([{ by: 'approver', verified: true }]);
+  });
+
+  test("a dry resume is tried as the token's owner", async ({ onTestFinished }) => {
+    const { run_id } = await site.client.execute({
+      inputs: { n: 1 },
+      steps: [write('a'), read('b', { value: expr('inputs.n') })],
+    });
+    const runOf = async (token) => (await clientWith(token, { url: site.url }, onTestFinished)).get(run_id);
+    const [run, inputs] = [await runOf(tokens.operator), { n: 2 }];
+    expect(await run.tryResume({ from: 'b', inputs })).toMatchObject({ kept: ['a'], rerun: ['b'] });
+    expect((await run.tryResume({ inputs })).refusal).toContain('"n"');
+    await expect((await runOf(tokens.viewer)).tryResume()).rejects.toMatchObject({ code: 'forbidden' });
   });
 
   test.each([

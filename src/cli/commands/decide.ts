@@ -7,9 +7,9 @@ import { withClient } from '../connect.js';
 import { inCommands } from '../decision-words.js';
 import type { ExitCode } from '../exit.js';
 import { ArgumentError } from '../failure.js';
-import { parseCount, planArgumentHelp, type ProseOption, proseOption } from '../options.js';
+import { parseCount, planArgumentHelp, type ProseOption, proseOption, trialOption } from '../options.js';
 import { showReceipt, showRefusal } from '../receipt.js';
-import { isJsonMode, print, warn } from '../terminal/output.js';
+import { divertOutput, isJsonMode, print, warn } from '../terminal/output.js';
 import { counted, safe } from '../terminal/text.js';
 
 interface ApproveOptions extends Sender {
@@ -57,9 +57,11 @@ for (const [flag, { help }] of Object.entries(resolutions)) resolveCommand.optio
 export const reviseCommand = decisionCommand('revise', "Replace an open run's plan, and keep its finished work", [
   'dplan revise release-7f3k2m mended.yaml --reason "The mirror has moved"',
   'dplan revise release-7f3k2m mended.yaml --base-revision 2',
+  'dplan revise release-7f3k2m mended.yaml --dry-run',
 ])
   .argument('<plan>', planArgumentHelp)
   .option('--base-revision <n>', 'refuse the revision unless the run is at this one', parseCount)
+  .addOption(trialOption())
   .addOption(proseOption())
   .action(action(revise));
 
@@ -122,18 +124,25 @@ async function resolve(id: string, step: string, options: ResolveOptions): Promi
 async function revise(
   id: string,
   file: string,
-  options: Sender & ProseOption & { baseRevision?: number },
+  options: Sender & ProseOption & { baseRevision?: number; dryRun?: boolean },
 ): Promise<ExitCode> {
   const { readCorrection } = await import('../submission.js');
   const { diagnosticLines } = await import('../views/diagnostics.js');
   const { plan, spelling, document, locate } = await readCorrection(file, options);
-  return decide(id, 'Revised.', async (run) => {
-    const receipt = await run.revise(plan, { base_revision: options.baseRevision, spelling, ...sender(options) });
+  const revision = { base_revision: options.baseRevision, spelling, ...sender(options) };
+  function located(receipt: Receipt): Receipt {
     if (!receipt.diagnostics) return receipt;
     const diagnostics = locate(receipt.diagnostics);
     if (!isJsonMode()) warn(diagnosticLines(diagnostics, document));
     return { ...receipt, diagnostics };
-  });
+  }
+  if (!options.dryRun) return decide(id, 'Revised.', async (run) => located(await run.revise(plan, revision)));
+  const trial = await withClient((client) => divertOutput(() => client.get(id).tryRevise(plan, revision)));
+  const { refusal: reason, diagnostics } = trial;
+  if (reason === null) return (await import('../trial.js')).showTrial(trial, 'revision');
+  return showRefusal(
+    inCommands(id, located({ accepted: false, reason, ...(diagnostics.length > 0 && { diagnostics }) })),
+  );
 }
 
 /** The options hold `json` too, which must not be sent. */

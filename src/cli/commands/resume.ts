@@ -1,4 +1,4 @@
-import type { Sender } from '../../protocol.js';
+import type { Diagnostic, Sender } from '../../protocol.js';
 import { action } from '../command.js';
 import { withClient } from '../connect.js';
 import type { ExitCode } from '../exit.js';
@@ -11,11 +11,12 @@ import {
   planArgumentHelp,
   type ProseOption,
   proseOption,
+  trialOption,
   yesOption,
 } from '../options.js';
 import { printRunWarnings } from '../run-warnings.js';
 import { interruptSignal } from '../signals.js';
-import { isJsonMode, print } from '../terminal/output.js';
+import { divertOutput, isJsonMode, print } from '../terminal/output.js';
 import { safe } from '../terminal/text.js';
 import { decisionCommand } from './decide.js';
 
@@ -23,18 +24,20 @@ interface ResumeFlags extends Sender, ProseOption, InputOptions {
   from?: string;
   detach?: boolean;
   yes?: boolean;
+  dryRun?: boolean;
 }
 
 export const resumeCommand = decisionCommand('resume', 'Go on with a run that has ended, and keep its finished work', [
   'dplan resume release-7f3k2m',
   'dplan resume release-7f3k2m mended.yaml',
-  'dplan resume release-7f3k2m --from build',
+  'dplan resume release-7f3k2m --from build --dry-run',
   'dplan resume release-7f3k2m --input region=eu',
 ])
   .argument('[plan]', `a corrected plan: ${planArgumentHelp}`)
   .option('--from <step>', 'redo this step and all that needs it, even if completed or rejected')
   .option('--input <name=value>', 'change an input that no kept step has read (repeatable)', collect)
   .addOption(inputsOption())
+  .addOption(trialOption())
   .addOption(detachOption())
   .addOption(yesOption())
   .addOption(proseOption())
@@ -46,6 +49,14 @@ async function resume(id: string, file: string | undefined, flags: ResumeFlags):
   const typed =
     (flags.input ?? flags.inputs) === undefined ? null : await (await import('../inputs.js')).typedInputs(flags);
   const spelling = { ...typed?.spelling, ...correction?.spelling };
+  const options = { plan: correction?.plan, inputs: typed?.inputs, spelling, from, by, reason };
+  const refusal = (diagnostics: Diagnostic[]): ResumeError =>
+    new ResumeError('resume_refused', correction?.locate(diagnostics) ?? diagnostics, correction?.document);
+  if (flags.dryRun) {
+    const trial = await withClient((client) => divertOutput(() => client.get(id).tryResume(options)));
+    if (trial.refusal !== null) throw refusal(trial.diagnostics);
+    return (await import('../trial.js')).showTrial(trial, 'resume');
+  }
   const [{ PlanError }, { attend, leave }] = await Promise.all([import('../../plan/index.js'), import('../attend.js')]);
   // Of two commands given at once, one may take much longer to load and connect.
   const askedAt = new Date(performance.timeOrigin);
@@ -54,11 +65,9 @@ async function resume(id: string, file: string | undefined, flags: ResumeFlags):
       const interrupt = interruptSignal();
       const run = await client
         .get(id)
-        .resume({ plan: correction?.plan, inputs: typed?.inputs, spelling, from, by, reason, askedAt })
+        .resume({ ...options, askedAt })
         .catch((error: unknown) => {
-          if (!(error instanceof PlanError)) throw error;
-          const diagnostics = correction?.locate(error.diagnostics) ?? error.diagnostics;
-          throw new ResumeError('resume_refused', diagnostics, correction?.document);
+          throw error instanceof PlanError ? refusal(error.diagnostics) : error;
         });
       if (!isJsonMode()) print([`${run.attached ? 'Attached to' : 'Resumed'} run ${safe(run.id)}`]);
       printRunWarnings(run.warnings, { detach });

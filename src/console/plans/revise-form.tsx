@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import type { Explained } from '../../protocol/explained.js';
 import type { Summary } from '../../protocol/overview.js';
 import { pagePath } from '../../protocol/pages.js';
@@ -10,9 +10,9 @@ import { runRoute } from '../api/reading.js';
 import { useDraft } from '../draft.js';
 import { Button } from '../parts/button.js';
 import { Form, TextField } from '../parts/fields.js';
-import { Loaded, Notice, Refusal } from '../parts/notices.js';
+import { Loaded, Refusal } from '../parts/notices.js';
 import { Text } from '../parts/text.js';
-import { Preview, useResumption } from '../run/resumption.js';
+import { Preview, Refused, useTrial } from '../run/trial.js';
 import { useMay, useVisit } from '../visit.js';
 
 interface Props {
@@ -30,9 +30,19 @@ export function ReviseForm({ run, base, explained: { plan, spelling }, isStale, 
   const [reason, setReason] = useDraft<string>(`revise ${run.run_id}`);
   const part = hasEnded(run.status) ? 'resume' : 'revise';
   const from = useParameters().get('from') ?? undefined;
-  const resumption = useResumption(run.run_id, { from, plan, spelling }, part === 'resume');
-  const isUnforeseen = part === 'resume' && resumption.data === undefined;
-  const refusal = resumption.data?.refusal;
+  const may = useMay(run.started_by ?? null)(part);
+  const trial = useTrial(
+    run.run_id,
+    part === 'resume' ? 'resumption' : 'revision',
+    { plan, spelling, ...(part === 'resume' ? { from } : { base_revision: base }) },
+    may,
+  );
+  // An open run moves on while its plan is being edited.
+  const [{ refetch }, standing] = [trial, JSON.stringify([run.revision, run.step_counts])];
+  useEffect(() => {
+    if (may) void refetch({ cancelRefetch: false });
+  }, [may, refetch, standing]);
+  const isUnforeseen = part === 'resume' ? trial.data === undefined : trial.isLoading;
   const send = useAction(
     (body: object, token) =>
       post(
@@ -45,21 +55,16 @@ export function ReviseForm({ run, base, explained: { plan, spelling }, isStale, 
       go(withQuery(pagePath(run.run_id), { view: 'graph' }));
     },
   );
-  if (!useMay(run.started_by ?? null)(part))
+  if (!may)
     return (
       <p className="quiet">
         Your role, {role}, cannot {part} this run.
       </p>
     );
-  if (refusal)
-    return (
-      <Notice tone="bad" role="alert">
-        <Text>{refusal}</Text>
-      </Notice>
-    );
+  if (trial.data?.refusal) return <Refused trial={trial.data} />;
   return (
     <Form onSubmit={() => send.send({ plan, spelling, reason: reason || undefined })}>
-      {part === 'resume' && <Loaded reading={resumption}>{(found) => <Preview resumption={found} />}</Loaded>}
+      <Loaded reading={trial}>{(found) => <Preview trial={found} />}</Loaded>
       <TextField
         label="Reason"
         hint="Steps that have completed are kept, and cannot be changed."

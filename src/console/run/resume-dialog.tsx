@@ -8,14 +8,13 @@ import { Button } from '../parts/button.js';
 import { Dialog } from '../parts/dialog.js';
 import { Form, TextField } from '../parts/fields.js';
 import { Link } from '../parts/link.js';
-import { Loaded, Notice, Refusal } from '../parts/notices.js';
-import { Text } from '../parts/text.js';
-import { Preview, useResumption } from './resumption.js';
+import { Loaded, Refusal } from '../parts/notices.js';
 import type { DialogProps } from './run-dialogs.js';
+import { Preview, Refused, useTrial } from './trial.js';
 
 export function ResumeDialog({ run: { run_id, finished_at }, onClose }: DialogProps): ReactNode {
   const from = useParameters().get('from') ?? undefined;
-  const resumption = useResumption(run_id, { from });
+  const resumption = useTrial(run_id, 'resumption', { from });
   const [reason, setReason] = useDraft<string>(`resume ${run_id}`);
   // An equal resume that was sent since this ending is followed, and not repeated.
   const resume = useAction(
@@ -30,12 +29,10 @@ export function ResumeDialog({ run: { run_id, finished_at }, onClose }: DialogPr
       <Loaded reading={resumption}>
         {(found) =>
           found.refusal ? (
-            <Notice tone="bad">
-              <Text>{found.refusal}</Text>
-            </Notice>
+            <Refused trial={found} />
           ) : (
             <Form onSubmit={() => resume.send()}>
-              <Preview resumption={found} />
+              <Preview trial={found} />
               <TextField label="Reason" isOptional value={reason ?? ''} onChange={setReason} />
               <Refusal error={resume.error} />
               <div className="row">

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { limits } from '../../limits.js';
 import { roles } from '../../operations/actor.js';
 import { plans, storedPlan, tools, validate } from '../../operations/authoring.js';
-import { dryRun, explain, resumption } from '../../operations/foreseeing.js';
+import { dryRun, explain } from '../../operations/foreseeing.js';
 import { operations } from '../../operations/index.js';
 import { perform } from '../../operations/operation.js';
 import { onCatalog, type Route, route } from './route.js';
@@ -12,6 +12,10 @@ import { visit } from './visit.js';
 const run = '/api/runs/:run_id';
 const trigger = '/api/triggers/:name';
 const receipt = { method: 'POST', gives: 'The receipt, `{accepted, reason}`.', mayRefuse: true } as const;
+const trial = {
+  method: 'POST',
+  gives: '`{kept, rerun, added, dropped}` and more, or a `refusal` with its `diagnostics`.',
+} as const;
 const opened = { attached: z.boolean(), warnings: z.array(z.string()) };
 
 const label = z
@@ -87,12 +91,8 @@ export const routes: Route[] = [
     operation: operations.tree,
     gives: '`{rows, offset, total, next_offset, cause}`. The rows hold no arguments or outputs.',
   }),
-  route({
-    method: 'POST',
-    path: `${run}/resumption`,
-    operation: onCatalog(resumption),
-    gives: '`{refusal, again, again_total, repeated_writes, kept_total, warnings}`.',
-  }),
+  route({ ...trial, path: `${run}/resumption`, operation: operations.resumption }),
+  route({ ...trial, path: `${run}/revision`, operation: operations.revision }),
   route({
     method: 'GET',
     path: `${run}/steps`,

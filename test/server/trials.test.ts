@@ -1,4 +1,4 @@
-// What the server foresees of a resume is held against what that resume then does.
+// What the server foresees of a resume or a revision is held against what that then does.
 import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { tokens, useServing } from '../support/serving.js';
@@ -26,6 +26,7 @@ async function compare(plan, from?) {
     kept_total: after.steps.length - ended.length,
   });
   expect(idsOf(foreseen.again)).toEqual(ended.sort());
+  expect([...foreseen.kept, ...foreseen.rerun].sort()).toEqual(idsOf(after.steps));
   expect(foreseen.warnings).toEqual([
     ...receipt.warnings,
     ...foreseen.warnings.filter((each) => each.includes('no tool')),
@@ -51,7 +52,7 @@ describe.concurrent('a resumption', () => {
     const corrected = await foresee(run_id, undefined, 'viewer', {
       steps: [pay, { ...each, for_each: [1] }, read('new')],
     });
-    expect(idsOf(corrected.again)).toContain('new');
+    expect(corrected).toMatchObject({ added: ['new'], dropped: ['first'] });
     expect(corrected.warnings.join()).toContain('keeps its old list');
     const changed = await foresee(run_id, undefined, 'viewer', { steps: [write('pay', { other: 1 }), each] });
     expect(changed.refusal).toContain('has completed');
@@ -121,5 +122,53 @@ describe.concurrent('a resumption', () => {
       const { refusal, again } = await foresee(id, from, role);
       expect([refusal, again]).toEqual([(await resume(id, from, role)).body.diagnostics[0].message, []]);
     }
+  });
+});
+
+describe.concurrent('a trial of a revision', () => {
+  const tryRevision = async (id, body, role = 'operator') =>
+    (await site.api(tokens[role], 'POST', `/api/runs/${id}/revision`, body)).body;
+
+  test('keeps calls in flight and waits, and leaves the run as it was', async () => {
+    const name = randomUUID();
+    const [done, busy] = [read('done'), write('busy', { name, hold: true }, { needs: ['done'] })];
+    const [waits, edited, gone] = ['waits', 'edited', 'gone'].map((id) => ({ id, receive: id }));
+    const later = read('later', {}, { needs: ['busy'] });
+    const run = await site.client.start({ order: 'graph', steps: [done, busy, waits, edited, gone, later] });
+    await site.sawCall(name);
+    const plan = { order: 'graph', steps: [waits, { ...edited, receive: 'other' }, later, read('new')] };
+    const trial = await tryRevision(run.id, { plan, base_revision: 1 });
+    expect(trial).toMatchObject({
+      refusal: null,
+      kept: ['done', 'busy', 'waits'],
+      under_way: ['busy', 'waits'],
+      rerun: ['edited', 'later'],
+      added: ['new'],
+      dropped: ['gone'],
+    });
+    expect(await tryRevision(run.id, { plan, limit: 1 })).toMatchObject({ kept: ['done'], totals: { kept: 3 } });
+    expect(await run.status()).toMatchObject({ revision: 1, decisions: [] });
+
+    for (const body of [{ plan, base_revision: 2 }, { plan: { order: 'graph', steps: [done, write('busy')] } }]) {
+      const { refusal, diagnostics } = await tryRevision(run.id, body);
+      const real = await run.revise(body.plan, { base_revision: body.base_revision });
+      expect([refusal, diagnostics]).toEqual([real.reason, real.diagnostics ?? []]);
+    }
+    await run.revise(plan);
+    const { added, dropped } = trial;
+    expect((await run.status()).revisions[1]).toMatchObject({ added, dropped, changed: ['edited'] });
+    await run.abort();
+  });
+
+  test('names a doubt that stays, and says who may not send it', async () => {
+    const run = await site.client.start({ steps: [write('a', { hold: true }, { timeout: '50ms' })] });
+    expect((await run.wait()).status).toBe('needs_escalation');
+    const plan = { steps: [read('b')] };
+    expect(await run.tryRevise(plan)).toMatchObject({ kept: ['a'], in_doubt: ['a'], added: ['b'] });
+    expect((await tryRevision(run.id, { plan }, 'viewer')).forbidden.code).toBe('forbidden');
+    expect((await tryRevision(run.id, { plan }, 'agent')).forbidden.code).toBe('not_own_run');
+    await run.abort();
+    await run.result();
+    expect((await run.tryRevise(plan)).refusal).toBe((await run.revise(plan)).reason);
   });
 });
