@@ -92,6 +92,7 @@ async function checkImports(files) {
 
 function checkStarter() {
   dplan('init');
+  dplan('test');
   dplan('run', 'plan.yaml', '--yes');
   assert.match(fs.readFileSync(path.join(project, 'hello.txt'), 'utf8'), /^Hello, world/);
   assert.deepEqual(JSON.parse(read('dist/plan.schema.json')), JSON.parse(dplan('schema')));
@@ -103,6 +104,7 @@ function checkOwnCode() {
   const expected = { doubled: 42, python: 43, javascript: 44 };
   assert.deepEqual(JSON.parse(dplan('run', 'own.yaml', '--json')).output, expected);
   assert.deepEqual(JSON.parse(execute(process.execPath, ['out/service.js'])), expected);
+  assert.deepEqual(JSON.parse(execute(process.execPath, ['out/tested.js'])), expected);
 }
 
 try {

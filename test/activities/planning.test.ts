@@ -31,7 +31,7 @@ test('the planner tool is called ungated, and told of the tools that a plan may 
       ],
     },
   });
-  expect(listTools(await planning(vi.fn()))).toEqual([echo]);
+  expect(toolsInBrief((await planning(vi.fn())).catalog)).toEqual([echo]);
 });
 
 test('a planner tool with a closed schema gets the fields that it declares', async () => {

@@ -84,7 +84,10 @@ test('tools shows gates and denials, and guesses a misspelt name', async () => {
 
 test('init keeps what is there, and points editors to the schema', async () => {
   const file = path.join(project.dir, 'plan.yaml');
-  expect((await project.json('init')).value).toEqual({ created: ['plan.yaml'], kept: ['dplan.config.json'] });
+  expect((await project.json('init')).value).toEqual({
+    created: ['plan.yaml', 'plan.test.yaml'],
+    kept: ['dplan.config.json'],
+  });
   const [, url = ''] = /\$schema=(.+)/.exec(fs.readFileSync(file, 'utf8')) ?? [];
   expect(JSON.parse(fs.readFileSync(fileURLToPath(url), 'utf8'))).toEqual((await project.json('schema')).value);
   project.write('plan.yaml', 'mine');

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { buildCatalog } from '../../src/catalog/index.js';
 import { configSchema, resolveConfig } from '../../src/config/index.js';
 import { checkPlan, readDocument } from '../../src/plan/index.js';
+import { testFileSchema, testSchema } from '../../src/testing/schema.js';
 
 const root = path.join(import.meta.dirname, '../..');
 const pages = [
@@ -27,12 +28,14 @@ function faultsOf(plan, excused = []) {
     .map(({ path, message }) => `${path}: ${message}`);
 }
 
-/** A block is a plan, a few steps or fields out of one, or a config. */
+/** A block is a plan, a few steps or fields out of one, a config, or a test. */
 function blockFaults(text) {
   const { value, diagnostics } = readDocument(text, 'block.yaml');
   if (value === undefined) return diagnostics.map(({ message }) => message);
   const fragment = ['unknown_step', 'unknown_input'];
   if (Array.isArray(value)) return faultsOf({ steps: value }, fragment);
+  if ('tests' in value) return testFileSchema.safeParse(value).error?.issues ?? [];
+  if ('mocks' in value || 'decisions' in value) return testSchema.safeParse(value).error?.issues ?? [];
   if ('steps' in value || 'rolling' in value) return faultsOf(value);
   if (Object.keys(value).every((key) => key in configSchema.shape))
     return configSchema.safeParse(value).error?.issues ?? [];

@@ -7,7 +7,9 @@ test('the plan that `dplan init` writes runs to its end', async () => {
   const project = new Project({ TEMPORAL_ADDRESS: inject('temporalAddress') });
   onTestFinished(() => project.remove());
   rmSync(path.join(project.dir, 'dplan.config.json'));
-  expect((await project.json('init')).value).toMatchObject({ created: ['dplan.config.yaml', 'plan.yaml'] });
+  expect((await project.json('init')).value).toMatchObject({
+    created: ['dplan.config.yaml', 'plan.yaml', 'plan.test.yaml'],
+  });
   expect(readFileSync(path.join(project.dir, 'dplan.config.yaml'), 'utf8')).toMatch(/^policy:\n.*\n {2}guard: true$/m);
   await project.startWorker();
   const { code, value } = await project.json('run', 'plan.yaml', '--yes');

@@ -13,6 +13,7 @@ const promised = {
       Plan PlanSource Progress Receipt Report Request Resolution ResumeOptions ReviseOptions Run RunEvent RunStatus
       RunSummary Spending StartOptions Step StepReport Tool ToolContext WaitOptions WatchOptions`,
   },
+  'testing.ts': { values: 'testPlan', types: 'Fault Mock TestCall TestOptions Tested' },
   'worker.ts': { values: 'createWorker', types: 'PlanWorker WorkerOptions' },
 };
 
