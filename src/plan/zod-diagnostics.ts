@@ -104,9 +104,14 @@ function repairOf(issue: Issue, value: unknown): Repair | undefined {
   return wantsText && typeof value === 'number' ? { value: String(value) } : undefined;
 }
 
+function wordsOf(issue: Issue): string[] {
+  if (issue.code === 'invalid_value') return issue.values.map(String);
+  return issue.code === 'invalid_union' ? issue.errors.flat().flatMap(wordsOf) : [];
+}
+
 function kindHint(issue: Issue, value: unknown): string | undefined {
-  if (issue.code === 'invalid_value' && typeof value === 'string')
-    return didYouMean(value, issue.values.map(String)) ?? undefined;
+  const words = wordsOf(issue);
+  if (words.length > 0 && typeof value === 'string') return didYouMean(value, words) ?? undefined;
   const scalar = typeof value === 'number' || typeof value === 'boolean';
   return scalar && issue.code === 'invalid_type' && issue.expected === 'string' ? 'Put it in quotes.' : undefined;
 }

@@ -131,9 +131,10 @@ export async function dryRun(catalog: Catalog, plan: unknown, options: DryRunOpt
   );
   const { calls, gates, made } = world;
   const listed = new Set(calls.map(({ step_id }) => step_id));
-  const unknown = [...played.run.steps.values()].filter(
-    ({ id, record, inner }) => record.attempt.unknown && !inner && !listed.has(id),
-  );
+  const unknown = played.report.steps.filter(({ id }) => {
+    const step = played.run.steps.get(id);
+    return step?.record.attempt.unknown && !step.inner && !listed.has(id);
+  });
   const { tokens, cost_usd } = played.report.metrics;
   return {
     calls,

@@ -1,7 +1,7 @@
 /** Runs a test again with each of its calls failing in turn, and with each of its writes cut off. */
 import { limits } from '../limits.js';
 import type { CallResult, Report, RequestKind, RunStatus } from '../protocol.js';
-import { lineOf, withoutIndexes } from './addresses.js';
+import { withoutIndexes } from './addresses.js';
 import { type Trial, type Tried, tryOut } from './run-test.js';
 import type { MadeCall, Variation } from './test-world.js';
 
@@ -35,7 +35,7 @@ function callsToTry(made: MadeCall[]): MadeCall[] {
 function writesLeft({ steps }: Report, made: MadeCall[]): string[] {
   const undone = new Set(steps.filter(({ undo }) => undo?.status === 'completed').map(({ id }) => id));
   const written = made.filter(({ effect, isUndo, hasReturned }) => effect !== 'read' && hasReturned && !isUndo);
-  return [...new Set(written.map(({ stepId }) => stepId))].filter((id) => !lineOf(id).some((each) => undone.has(each)));
+  return [...new Set(written.map(({ stepId }) => stepId))].filter((id) => !undone.has(id));
 }
 
 async function tryFault(

@@ -23,11 +23,12 @@ function isTurn({ tool, args }: Calling): boolean {
 /** The calls are read as a model's would be, so a wrong one goes back to it. */
 function turnOf(catalog: Catalog, { stepId, args }: Calling, { calls, output = null }: MockEntry): TurnOutput {
   const { agent } = modelArguments.parse(args);
-  if (!calls || !agent) return { answer: output };
+  if (!calls || !agent) return { answer: output, stored: stepId };
   const offer = offeredIn(agent, { tools: catalog.tools, denies: (tool) => catalog.denies(tool) });
   const shownAs = (name: string): string =>
     [...offer].find(([, { callee }]) => Object.values(callee).includes(name))?.[0] ?? name;
   return {
+    stored: stepId,
     calls: calls.map(({ tool, args: given = {} }, at) =>
       readCall({ type: 'call', id: '', name: shownAs(tool), input: JSON.stringify(given) }, `${stepId}#${at}`, offer),
     ),
@@ -78,7 +79,7 @@ async function parseArgs(
 
 export interface Mocking {
   /** It is asked only once the call has passed its checks. */
-  take: () => Mock;
+  take: () => Mock | Halt;
   /** The output was made up for a call that the test does not know, and is held to no schema. */
   isAssumed?: boolean;
 }
@@ -91,7 +92,9 @@ export async function mockedCall(catalog: Catalog, call: Calling, { take, isAssu
     parseArgs: (args) => parseArgs(catalog, code, call, args),
     reconcile: () => Promise.resolve(null),
     run(_, ctx) {
-      mock = take();
+      const taken = take();
+      if (taken instanceof Halt) throw (halt = taken);
+      mock = taken;
       if (typeof mock !== 'function' && mock.calls && !isTurn(call))
         halt = new Halt(`The mock of ${call.stepId} has "calls", which only an agent's turn makes.`);
       return act(catalog, call, mock, ctx);

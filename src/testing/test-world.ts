@@ -87,8 +87,8 @@ export class TestWorld implements World {
 
   async call(call: Calling): Promise<CallResult> {
     const mocking = this.mockingOf(call);
-    const take = (mock: Mock): Mock => {
-      if (typeof mock === 'object' && mock.crash) this.crashes.set(call.idempotencyKey, mock);
+    const take = (mock: Mock | Halt): Mock | Halt => {
+      if ('crash' in mock && mock.crash) this.crashes.set(call.idempotencyKey, mock);
       return mock;
     };
     const result = mocking
@@ -159,9 +159,8 @@ export class TestWorld implements World {
     if (assumed) return { take: () => assumed, isAssumed: true };
     const why = this.isReal(tool) ? ' It is not a read, so "real" does not cover it.' : '';
     const example = isUndo || tool !== 'llm' ? tool : (slot.aliases?.[0] ?? stepId);
-    throw new Halt(
-      `The ${isUndo ? 'undo of' : 'step'} ${stepId} calls ${tool}, and has no mock.${why} Under "mocks", add ${example}: { output: … }.`,
-    );
+    const message = `The ${isUndo ? 'undo of' : 'step'} ${stepId} calls ${tool}, and has no mock.${why}`;
+    return { take: () => new Halt(`${message} Under "mocks", add ${example}: { output: … }.`) };
   }
 
   private async callForReal(call: Calling): Promise<CallResult> {

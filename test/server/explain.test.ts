@@ -87,3 +87,15 @@ test('a visitor is told what their role may do', async () => {
     'decideAll',
   ]);
 });
+
+test('a dry run is for operators, and writes nothing', async () => {
+  const dry = (body, role = 'operator') => site.api(tokens[role], 'POST', '/api/dry-runs', body);
+  const body = { plan: 'note', inputs: { who: 'ops' } };
+  expect((await dry(body)).body).toMatchObject({
+    calls: [{ step_id: 'note', args: { content: '1.10' }, gated: true }],
+  });
+  expect([(await dry(body, 'agent')).status, (await dry({ plan: 'note' })).body.diagnostics[0].code]).toEqual([
+    403,
+    'missing_input',
+  ]);
+});

@@ -11,7 +11,7 @@ test('each call fails in turn, each write is cut off, and a real read is made on
     step('charge', 'write', { approval: { approvers: ['ann'] } }),
     step('note', 'put', { optional: true }),
   ];
-  const config = { users: [{ name: 'ann', role: 'approver', token_sha256: 'a'.repeat(64) }] };
+  const config = { users: { ann: { role: 'approver', token_env: 'TOKEN' } } };
   const options = {
     config,
     real: 't.read',
@@ -35,13 +35,13 @@ test('each call fails in turn, each write is cut off, and a real read is made on
   expect(called).toEqual(['t.read']);
 });
 
-test('an undo with no mock is assumed, also where it covers a whole sub-plan', async () => {
-  const sub = { id: 'sub', plan: { steps: [step('in', 'write')] }, undo: { tool: 't.mail' } };
+test('an undo with no mock is assumed', async () => {
+  const sub = { id: 'sub', plan: { steps: [step('in', 'write', { undo: { tool: 't.mail' } })] } };
   const { faults } = await shop().test(
     { rollback: true, steps: [sub, step('z', 'read')] },
     { mocks: { 'sub/in': ok(), z: ok() }, faults: true },
   );
-  expect(faults.at(-1)).toMatchObject({ step_id: 'z', writes_left: [], assumed: ['sub/@undo'] });
+  expect(faults.at(-1)).toMatchObject({ step_id: 'z', writes_left: [], assumed: ['sub/in/@undo'] });
 });
 
 test('of a long loop, the first instances and the last are tried', async () => {

@@ -2,8 +2,10 @@ import { expect, test } from 'vitest';
 import { statusesOf, stepOf } from '../support/steps.js';
 import { ok, shop, step } from './shop.js';
 
-const user = (name, groups) => ({ name, role: 'approver', groups, token_sha256: name.repeat(64).slice(0, 64) });
-const config = { users: [user('a', ['finance']), user('b', ['finance']), user('c', ['finance']), user('d', [])] };
+const user = (name, groups) => [name, { role: 'approver', groups, token_env: `TOKEN_${name}` }];
+const config = {
+  users: Object.fromEntries([...['a', 'b', 'c'].map((name) => user(name, ['finance'])), user('d', [])]),
+};
 const tested = async (steps, options, more) => (await shop().test({ steps, ...more }, { config, ...options })).report;
 const mocks = { 't.write': ok() };
 const pay = (approval, more) => step('pay', 'write', { approval, ...more });
