@@ -10,6 +10,7 @@ export const bounds = {
   /** Turns and calls. */
   stepsInConversation: 30,
   namesInList: 50,
+  callsInDryRun: 20,
   logLines: 2000,
   /** Of a value: at first, and when all of it is asked for. A longer one is a download. */
   valueCharacters: 3000,
@@ -24,4 +25,6 @@ export const bounds = {
   reconnectMs: 2000,
   typingMs: 250,
   replyMs: 60_000,
+  /** Longer than the server gives one. */
+  dryRunMs: 15 * 60_000,
 } as const;

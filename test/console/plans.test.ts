@@ -7,6 +7,7 @@ import { test, useConsole } from './console.js';
 import {
   button,
   card,
+  dialog,
   field,
   follow,
   hasFault,
@@ -75,6 +76,11 @@ test('a plan shows its graph, writes and gates, and starts from a form', async (
   await hasFault(field(page, 'replicas'), 'less than 1');
   await field(page, 'replicas').fill('3');
   await press(page, 'Remove zones 1');
+  await sees(panel(page), 'A dry run makes the reads and the model calls for real.');
+  await press(page, 'Dry run');
+  await sees(dialog(page, 'Dry run of deploy'), 'made 1 read for real', 'ship calls t.write. It asks first', '007');
+  await isAccessible(page);
+  await press(page, 'Back to the plan');
   await follow(page, 'Text');
   await page.reload();
   await sees(page, '"goal": "Ship a service"');
@@ -191,6 +197,8 @@ test('a viewer and an approver start and revise nothing, and an agent revises on
     if (role !== 'agent') await sees(panel(page), `Your role, ${role}, cannot start a run.`);
   }
   await page.reload();
+  await button(page, 'Start').waitFor();
+  await lacks(button(page, 'Dry run'));
   await press(page, 'Start');
   expect(await (await arrivedAt(page)).result()).toMatchObject({ status: 'completed', started_by: { name: 'agent' } });
 

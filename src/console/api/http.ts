@@ -37,9 +37,13 @@ export interface Reply<Body> {
   headers: Headers;
 }
 
-export async function call<Body>(route: string, init: RequestInit = {}): Promise<Reply<Body>> {
+export async function call<Body>(
+  route: string,
+  init: RequestInit = {},
+  patienceMs: number = bounds.replyMs,
+): Promise<Reply<Body>> {
   const unreachable = new ApiError(0, 'unreachable', 'The server cannot be reached.');
-  const signal = AbortSignal.any([AbortSignal.timeout(bounds.replyMs), ...(init.signal ? [init.signal] : [])]);
+  const signal = AbortSignal.any([AbortSignal.timeout(patienceMs), ...(init.signal ? [init.signal] : [])]);
   let response: Response;
   let body: unknown;
   try {
@@ -59,7 +63,12 @@ export async function get<Body>(route: string, signal?: AbortSignal): Promise<Bo
   return (await call<Body>(route, { signal })).body;
 }
 
-export async function post<Body>(route: string, body: object = {}, signal?: AbortSignal): Promise<Body> {
+export async function post<Body>(
+  route: string,
+  body: object = {},
+  signal?: AbortSignal,
+  patienceMs?: number,
+): Promise<Body> {
   const headers = { 'content-type': 'application/json' };
-  return (await call<Body>(route, { method: 'POST', headers, body: printed(body), signal })).body;
+  return (await call<Body>(route, { method: 'POST', headers, body: printed(body), signal }, patienceMs)).body;
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { count } from '../../protocol/amounts.js';
 import { unsafeCharacters } from '../../protocol/safe-text.js';
 
 /** Those that an emoji or a script needs: a selector after a picture, and a joiner between two letters that are not ASCII. */
@@ -32,5 +33,19 @@ export function Name({ children }: { children: string | null | undefined }): Rea
     <span className="name">
       <Text>{children}</Text>
     </span>
+  );
+}
+
+/** The first of `total` names. */
+export function Chips({ names, total }: { names: string[]; total: number }): ReactNode {
+  return (
+    <>
+      {names.map((name) => (
+        <span key={name} className="chip">
+          <Text>{name}</Text>
+        </span>
+      ))}
+      {total > names.length && <span className="quiet small">and {count(total - names.length)} more</span>}
+    </>
   );
 }

@@ -8,7 +8,7 @@ import { Notice } from '../parts/notices.js';
 import { Facts, Section } from '../parts/page.js';
 import { Name, Text } from '../parts/text.js';
 
-const setters = {
+export const setters = {
   untrusted: 'the guard checks what a model aims',
   plan: 'the plan says so',
   policy: 'the policy says so',

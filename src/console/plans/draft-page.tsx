@@ -83,7 +83,7 @@ function Workbench({
   if (reading.data?.explanation && reading.data.explanation !== drawn) setDrawn(reading.data.explanation);
 
   return (
-    <div className="workbench">
+    <div className={`workbench ${runId === null ? '' : 'for-run'}`}>
       <div className="editing">
         <Editor
           text={text}

@@ -6,9 +6,11 @@ import { go } from '../address.js';
 import { useAction } from '../api/action.js';
 import { useSchemaForm } from '../forms/schema-form.js';
 import { Button } from '../parts/button.js';
+import { Dialog } from '../parts/dialog.js';
 import { Form } from '../parts/fields.js';
 import { Refusal } from '../parts/notices.js';
 import { useMay, useVisit } from '../visit.js';
+import { DryRunHint, DryRunResult, useDryRun } from './dry-run.js';
 import { startRun } from './start-run.js';
 
 interface Props {
@@ -58,16 +60,34 @@ function Fields({ draftKey, planId, inputs, given = {}, source, isStale = false 
       go(pagePath(id));
     },
   );
+  const dryRun = useDryRun();
+  const body = { ...source, inputs: form.value };
   return (
-    <Form onSubmit={() => form.check() && start.send({ ...source, inputs: form.value })}>
-      {inputs.length > 0 && form.fields}
-      <Refusal error={start.error} />
-      <div>
-        <Button type="submit" tone="main" busy={start.isPending || isStale}>
-          Start
-        </Button>
-      </div>
-    </Form>
+    <>
+      <Form onSubmit={() => form.check() && start.send(body)}>
+        {inputs.length > 0 && form.fields}
+        <Refusal error={start.error} />
+        <div className="row">
+          <Button type="submit" tone="main" busy={start.isPending || isStale}>
+            Start
+          </Button>
+          {dryRun.isOffered && (
+            <Button busy={dryRun.isPending || isStale} onClick={() => form.check() && dryRun.send(body)}>
+              Dry run
+            </Button>
+          )}
+        </div>
+        {dryRun.isOffered && <DryRunHint />}
+      </Form>
+      {dryRun.isShown && (
+        <Dialog title={`Dry run of ${planId}`} onClose={dryRun.close}>
+          <DryRunResult dryRun={dryRun} />
+          <div>
+            <Button onClick={dryRun.close}>{dryRun.isPending ? 'Stop' : 'Back to the plan'}</Button>
+          </div>
+        </Dialog>
+      )}
+    </>
   );
 }
 

@@ -11,6 +11,7 @@ import { Diagnostics, Loaded, Notice, Refusal } from '../parts/notices.js';
 import { Name } from '../parts/text.js';
 import { Value } from '../parts/value.js';
 import { Consequences } from '../plans/consequences.js';
+import { DryRunHint, DryRunResult, useDryRun } from '../plans/dry-run.js';
 import { useExplained } from '../plans/explained.js';
 import { startRun } from '../plans/start-run.js';
 import type { DialogProps } from './run-dialogs.js';
@@ -22,6 +23,7 @@ function Again({ run, onClose, plan, inputs }: DialogProps & { plan: Json; input
     (_: void, token) => startRun({ plan, inputs: inputs ?? undefined, labels }, plan_id, token),
     (id) => go(pagePath(id)),
   );
+  const dryRun = useDryRun();
   return (
     <Loaded reading={explained}>
       {({ explanation, diagnostics }) => (
@@ -39,6 +41,7 @@ function Again({ run, onClose, plan, inputs }: DialogProps & { plan: Json; input
             </Notice>
           )}
           {inputs && Object.keys(inputs).length > 0 && <Value label="With the same inputs" value={inputs} scrolls />}
+          {dryRun.isShown && <DryRunResult dryRun={dryRun} />}
           <Refusal error={again.error} />
           <div className="row">
             {explanation && (
@@ -46,11 +49,17 @@ function Again({ run, onClose, plan, inputs }: DialogProps & { plan: Json; input
                 Start a new run
               </Button>
             )}
+            {explanation && dryRun.isOffered && (
+              <Button busy={dryRun.isPending} onClick={() => dryRun.send({ plan, inputs: inputs ?? undefined })}>
+                Dry run
+              </Button>
+            )}
             <Link className="button" to={withQuery('/draft', { like: run_id })}>
               Change it first
             </Link>
             <Button onClick={onClose}>Cancel</Button>
           </div>
+          {explanation && dryRun.isOffered && <DryRunHint />}
         </>
       )}
     </Loaded>

@@ -10,7 +10,7 @@ import { bounds } from '../bounds.js';
 import { Diagnostics, Notice } from '../parts/notices.js';
 import { Status, Undone } from '../parts/status.js';
 import { Table } from '../parts/table.js';
-import { Name, Text } from '../parts/text.js';
+import { Chips, Name, Text } from '../parts/text.js';
 
 export function useTrial(
   runId: string,
@@ -47,12 +47,7 @@ function Steps({ title, ids, total }: { title: string; ids: string[]; total: num
     <div>
       <dt>{title}</dt>
       <dd>
-        {ids.map((id) => (
-          <span key={id} className="chip">
-            <Text>{id}</Text>
-          </span>
-        ))}
-        {total > ids.length && <span className="quiet small">and {count(total - ids.length)} more</span>}
+        <Chips names={ids} total={total} />
       </dd>
     </div>
   );
@@ -100,7 +95,7 @@ export function Preview({ trial }: { trial: Trial }): ReactNode {
       )}
       {again_total > again.length && <p className="quiet">And {count(again_total - again.length)} more.</p>}
       {totals.kept + totals.dropped > 0 && (
-        <dl className="facts stacked">
+        <dl className="facts">
           <Steps title="Dropped" ids={trial.dropped} total={totals.dropped} />
           <Steps title="Kept" ids={trial.kept} total={totals.kept} />
           <Steps title="Of those, still under way" ids={trial.under_way} total={totals.under_way} />
