@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 /** These change nothing in their process, so they share the project's modules too. */
-const pure = ['test/{expression,plan,engine,docs,console/unit}/**/*.test.ts'];
+const pure = ['test/{expression,plan,engine,docs,library,console/unit}/**/*.test.ts'];
 const needNoServer = [
   'test/{simulator,transcripts,config,catalog,calls,tools,testing}/**/*.test.ts',
   'test/models/calls/*.test.ts',

@@ -55,7 +55,7 @@ const table = {
   ...Object.fromEntries([...entryPoints, 'local', 'index'].map((part) => [part, { parts: unrestricted }])),
   testing: { parts: [...plan, ...outsideWorld, 'engine', 'activities', 'catalog', 'calls'] },
   operations: { parts: [...plan, 'tool-search', 'testing'], types: ['client', 'catalog'] },
-  library: { parts: ['operations', 'client'] },
+  library: { parts: ['operations', 'client'], types: ['plan', 'tools'] },
   mcp: { parts: [...frontEnd, 'exact-lines'] },
   server: { parts: [...frontEnd, 'signing', 'triggers', 'tool-process'] },
   console: { parts: [], types: ['operations', 'client', 'plan'], packages: portable },

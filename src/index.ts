@@ -23,6 +23,7 @@ export type {
   WatchOptions,
 } from './client.js';
 export { type Config, ConfigError, type ConfigInput, configSchema, loadConfig, resolveConfig } from './config/index.js';
+export { definePlan } from './library/define-plan.js';
 export { loadPlan, type Plan, PlanError, planSchema, type Step, stepSchema } from './plan/index.js';
 export type {
   Decision,
@@ -40,4 +41,4 @@ export type {
 } from './protocol.js';
 export type { LogLine } from './protocol/logs.js';
 export type { Trial } from './protocol/trial.js';
-export { defineTool, type Spending, type Tool, type ToolContext, ToolError } from './tools/tool.js';
+export { type DefinedTool, defineTool, type Spending, type Tool, type ToolContext, ToolError } from './tools/tool.js';

@@ -5,7 +5,7 @@ import type { Effect, JsonObject } from '../protocol.js';
 /** A zod 4 schema, or a JSON Schema. */
 export type ToolSchema = z.core.$ZodType | Readonly<Record<string, unknown>>;
 
-type ArgsOf<Input> = Input extends z.core.$ZodType ? z.output<Input> : JsonObject;
+type ArgsOf<Input> = [Input] extends [never] ? unknown : Input extends z.core.$ZodType ? z.output<Input> : JsonObject;
 
 /** Where the segments of agents' conversations are kept, each under the SHA-256 of its text. A `Map` will do. */
 export interface SegmentStore {
@@ -81,10 +81,23 @@ export interface Tool<Args = unknown> {
   reconcile?(args: Args, ctx: ToolContext): Reconciliation | Promise<Reconciliation>;
 }
 
+/**
+ * Exists only for the compiler. With the name as an optional key, one tool may still be assigned to another, and yet a
+ * list keeps their types apart. As the method of a class, it is lost in a copy like `{ ...tool, name }`.
+ */
+declare class Signature<Name extends string, Input> {
+  // The `as` has the compiler compare the keys themselves, where it would take any two names to be alike.
+  '~signature'?(input?: Input | NonNullable<unknown>): { [Key in Name | '~' as Key]?: true };
+}
+
+/** A tool whose name and input schema `definePlan` can read. `Input` is `never` if it has none. */
+export interface DefinedTool<Args = unknown, Name extends string = string, Input = ToolSchema>
+  extends Tool<Args>, Signature<Name, Input> {}
+
 /** Gives `run` and `reconcile` the type of the arguments. It changes nothing, so a plain object works too. */
-export function defineTool<Input extends ToolSchema>(
-  tool: Tool<ArgsOf<Input>> & { input?: Input },
-): Tool<ArgsOf<Input>> {
+export function defineTool<const Input extends ToolSchema = never, Name extends string = string>(
+  tool: Tool<ArgsOf<Input>> & { name: Name; input?: Input },
+): DefinedTool<ArgsOf<Input>, Name, Input> {
   return tool;
 }
 

@@ -33,6 +33,13 @@ test('a plan can be written and checked with no server', async () => {
   expect(fs.existsSync(path.join(project.dir, '.dplan'))).toBe(false);
 });
 
+test('a module is never run', async () => {
+  const source = `import fs from 'node:fs'; fs.writeFileSync('ran', ''); export default { steps: [] };`;
+  for (const plan of [source, `./${project.write('plan.mjs', source)}`])
+    expect((await agent.data('validate_plan', { plan })).valid).toBe(false);
+  expect(fs.existsSync(path.join(project.dir, 'ran'))).toBe(false);
+});
+
 test('text is never taken for a path', async () => {
   const { valid, diagnostics } = await agent.data('validate_plan', { plan: project.plan({ steps: [echo('a')] }) });
   expect([valid, diagnostics[0].message]).toEqual([false, 'This text is not a plan.']);

@@ -6,10 +6,10 @@ import { expect, test } from 'vitest';
 const promised = {
   'index.ts': {
     values: `ConfigError PlanClient PlanError ToolError UnreachableError UsageError
-      configSchema defineTool loadConfig loadPlan planSchema resolveConfig stepSchema validatePlan`,
+      configSchema definePlan defineTool loadConfig loadPlan planSchema resolveConfig stepSchema validatePlan`,
     types: `Answered Deleted PruneOptions ListOptions RunPage
       LogLine LogOptions Logs
-      Config ConfigInput ConnectOptions Decision Diagnostic InboxEntry InboxOptions Json JsonObject LockStatus Modification
+      Config ConfigInput ConnectOptions Decision DefinedTool Diagnostic InboxEntry InboxOptions Json JsonObject LockStatus Modification
       Plan PlanSource Progress Receipt Report Request Resolution ResumeOptions ReviseOptions Run RunEvent RunStatus
       RunSummary Spending StartOptions Step StepReport Tool ToolContext WaitOptions WatchOptions`,
   },

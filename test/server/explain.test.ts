@@ -18,6 +18,7 @@ const site = useServing({
     mkdirSync(path.join(root, 'plans'));
     writeFileSync(path.join(root, 'plans/note.yaml'), text);
     writeFileSync(path.join(root, 'private.yaml'), text);
+    writeFileSync(path.join(root, 'plans/code.mjs'), 'export default { steps: [] };');
     return { plans: './plans', temporal: { ui_url: 'https://temporal.example.com/ui/' } };
   },
 });
@@ -66,6 +67,12 @@ test('it reads no path, takes one plan, and holds an agent to its bounds', async
   for (const body of [{}, { plan: 'note', text }]) expect((await explain(body)).error.code).toBe('invalid_request');
   const plan = { steps: [{ id: 'a', wait: '1s', run_if: 'always', rerun: true }] };
   expect([(await explain({ plan })).valid, (await explain({ plan }, 'agent')).valid]).toEqual([true, false]);
+});
+
+test('a module is neither a named plan nor a file that it runs', async () => {
+  for (const plan of ['code', 'code.mjs', path.join(site.root, 'plans/code.mjs')])
+    expect(await explain({ plan })).toMatchObject({ plan: null, diagnostics: [{ code: 'unknown_plan' }] });
+  expect((await explain({ text: 'export default { steps: [] };' })).valid).toBe(false);
 });
 
 test('a stored plan has its id and its text', async () => {
