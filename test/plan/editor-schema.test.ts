@@ -26,7 +26,7 @@ test('passes the examples', () => {
   const folder = path.resolve(import.meta.dirname, '../../examples');
   const plans = fs
     .readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.yaml') && !/dplan\.config|formats/.test(file));
+    .filter((file) => file.endsWith('.yaml') && !/dplan\.config|\.test\.yaml$|formats/.test(file));
   expect(plans.length).toBeGreaterThan(5);
   expect(plans.filter((file) => !passes(parse(fs.readFileSync(path.join(folder, file), 'utf8'))))).toEqual([]);
 });
