@@ -4,7 +4,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { loadPlan } from '../../src/plan/index.js';
 import { useProject } from '../support/project.js';
+import { useAgreement } from './agreement.js';
 
+const agrees = useAgreement();
 const checkout = path.join(import.meta.dirname, '../..');
 const project = useProject({
   config(root) {
@@ -14,17 +16,23 @@ const project = useProject({
   },
 });
 
-async function writeReport() {
+async function writeReport(check) {
   const run = await project.client.start(await loadPlan(path.join(checkout, 'examples/checkout/plan.yaml')));
   expect(await run.wait()).toMatchObject({ status: 'awaiting_approval' });
   await run.approve('save');
-  const { status, output } = await run.wait();
-  expect(status).toBe('completed');
-  return readFileSync(path.join(project.root, output.report), 'utf8');
+  const report = await run.wait();
+  expect(report.status).toBe('completed');
+  await check?.(report);
+  return readFileSync(path.join(project.root, report.output.report), 'utf8');
 }
 
 test('the report is written with or without a git history', async () => {
-  expect(await writeReport()).toMatch(/no git history[^]*- zod [^]*- docs\/plans\.md: \d+ words/);
+  const text = await writeReport(async (report) => {
+    await agrees('checkout/plan', 'the report is written without a git history', report, {
+      overlapping: ['manifest', 'docs', 'history', 'pages'],
+    });
+  });
+  expect(text).toMatch(/no git history[^]*- zod [^]*- docs\/plans\.md: \d+ words/);
   const identity = ['-c', 'user.name=ops', '-c', 'user.email=ops@example.com', '-c', 'commit.gpgsign=false'];
   execFileSync('git', ['init', '--quiet'], { cwd: project.root });
   execFileSync('git', [...identity, 'commit', '--allow-empty', '--message=Start'], { cwd: project.root });

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { useExample } from '../support/example.js';
+import { useAgreement } from './agreement.js';
 
+const agrees = useAgreement();
 const { project, start, sawLines } = useExample('deploy', ['--boot-ms=0']);
 const deploy = (service, version) => start({ inputs: { service, version } });
 
@@ -21,6 +23,8 @@ test('a bad canary is rolled back, and only then does the next deploy of that se
     error: { message: expect.stringContaining('12% errors') },
   });
   expect(await good.result()).toMatchObject({ status: 'completed', output: { from: '1.0', to: '1.2' } });
+  await agrees('deploy/plan', 'an unhealthy canary is removed', await bad.result());
+  await agrees('deploy/plan', 'a healthy canary is rolled out', await good.result());
   expect(await sawLines(7)).toEqual([
     `api: canary 1.1 started by ${bad.id}`,
     'api: canary 1.1 removed',
@@ -35,6 +39,7 @@ test('a rollout that breaks off puts the old version back, and asks nobody', asy
   await run.wait();
   await run.send('canary', { healthy: true });
   expect(await run.wait()).toMatchObject({ status: 'failed', stopped_at_step: 'rollout' });
+  await agrees('deploy/plan', 'a rollout that breaks off puts the old version back', await run.wait());
   expect(await sawLines(7)).toEqual([
     `web: canary 2.0-broken started by ${run.id}`,
     ...[0, 1].map((at) => `web: instance ${at} runs 2.0-broken`),

@@ -2,7 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { useExample } from '../support/example.js';
+import { useAgreement } from './agreement.js';
 
+const agrees = useAgreement();
 const { project, start, sawLines } = useExample('nightly-load', ['--fail-page=4']);
 
 test('a load that fails at a page writes nothing, and its resume goes on from that page', async () => {
@@ -11,6 +13,7 @@ test('a load that fails at a page writes nothing, and its resume goes on from th
   const run = await start({ inputs: { day } });
   expect(await run.wait()).toMatchObject({ status: 'failed', stopped_at_step: 'pages[3]', labels: { day } });
   expect(existsSync(table)).toBe(false);
+  await agrees('nightly-load/plan', 'nothing is written if the fourth page keeps failing', await run.wait());
 
   expect(await (await run.resume()).wait()).toMatchObject({ status: 'completed', output: { pages: 5, orders: 230 } });
   const requests = ['1 sent', '2 sent', '3 sent', '4 failed', '4 failed', '4 failed', '4 sent', '5 sent'];

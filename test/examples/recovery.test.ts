@@ -2,7 +2,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { loadPlan, readDocumentFile } from '../../src/plan/index.js';
 import { useProject } from '../support/project.js';
+import { useAgreement } from './agreement.js';
 
+const agrees = useAgreement();
 const folder = path.join(import.meta.dirname, '../../examples/recovery');
 const project = useProject({
   async config() {
@@ -19,4 +21,5 @@ test('the planner moves the download to another mirror, and the run completes', 
     revisions: [{ revision: 1 }, { by: 'planner', added: [], changed: ['download'], dropped: [] }],
     metrics: { replans: 1, attempts: 4 },
   });
+  await agrees('recovery/plan', 'the planner moves the download to the next mirror', await run.wait());
 });

@@ -5,7 +5,9 @@ import { afterAll, beforeEach, expect, test, vi } from 'vitest';
 import { loadPlan, readDocumentFile } from '../../src/plan/index.js';
 import { startGithub } from '../support/github.js';
 import { useProject } from '../support/project.js';
+import { useAgreement } from './agreement.js';
 
+const agrees = useAgreement();
 const folder = path.join(import.meta.dirname, '../../examples/release');
 const github = await startGithub();
 afterAll(() => github.close());
@@ -62,6 +64,7 @@ test('one approval leads to a pushed branch and an open pull request', async () 
   github.checks = vi.fn(checksEnd('success'));
   const report = await releaseApproved('1.1.0');
   expect(report).toMatchObject({ status: 'completed', output: github.pulls.at(-1)?.html_url });
+  await agrees('release/plan', 'one approval leads to an open pull request', report);
   expect(github.pulls.at(-1)).toMatchObject({ state: 'open', head: { ref: 'release/1.1.0' }, base: { ref: 'main' } });
   expect(onRemote('show', 'release/1.1.0:package.json')).toBe(manifest('1.1.0').trim());
   expect(github.checks).toHaveBeenCalledWith(onRemote('rev-parse', 'release/1.1.0'));
@@ -69,12 +72,16 @@ test('one approval leads to a pushed branch and an open pull request', async () 
 
 test('failed checks close the pull request and take the branch back', async () => {
   github.checks = checksEnd('failure');
-  expect(await releaseApproved('1.2.0')).toMatchObject({ status: 'failed', stopped_at_step: 'verdict' });
+  const report = await releaseApproved('1.2.0');
+  expect(report).toMatchObject({ status: 'failed', stopped_at_step: 'verdict' });
+  await agrees('release/plan', 'failed checks close the pull request and take the branch back', report);
   expect(github.pulls.at(-1)).toMatchObject({ state: 'closed', head: { ref: 'release/1.2.0' } });
   expectNoTrace('1.2.0');
 });
 
 test('failed tests undo the edit and the branch, and nothing is asked', async () => {
-  expect(await (await release('1.3.0-broken')).wait()).toMatchObject({ status: 'failed', stopped_at_step: 'test' });
+  const report = await (await release('1.3.0-broken')).wait();
+  expect(report).toMatchObject({ status: 'failed', stopped_at_step: 'test' });
+  await agrees('release/plan', 'failed tests undo the edit and the branch, and nobody is asked', report);
   expectNoTrace('1.3.0-broken');
 });

@@ -3,7 +3,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { loadPlan } from '../../src/plan/index.js';
 import { useProject } from '../support/project.js';
+import { useAgreement } from './agreement.js';
 
+const agrees = useAgreement();
 const folder = path.join(import.meta.dirname, '../../examples/reorder');
 const project = useProject({
   config(root) {
@@ -20,6 +22,9 @@ test('what is running out is ordered in whole packs, once the file is approved',
 
   await run.approve('save');
   expect(await run.result()).toMatchObject({ status: 'completed', output: 'out/order.csv' });
+  await agrees('reorder/plan', 'what is running out is ordered in whole packs', await run.wait(), {
+    overlapping: ['quotes'],
+  });
   expect(readFileSync(order, 'utf8').split('\r\n')).toEqual([
     '\uFEFFArticle;Product;Quantity;Cost',
     'A-0412;Crème brûlée torch;6;147',

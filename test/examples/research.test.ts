@@ -4,7 +4,9 @@ import { expect, test } from 'vitest';
 import { loadPlan, readDocumentFile } from '../../src/plan/index.js';
 import { judgment, useModels } from '../support/models.js';
 import { useProject } from '../support/project.js';
+import { useAgreement } from './agreement.js';
 
+const agrees = useAgreement();
 const folder = path.join(import.meta.dirname, '../../examples/research');
 const models = useModels();
 const project = useProject({
@@ -37,5 +39,8 @@ test('the report is researched in parallel, judged, and written once it is appro
 
   await run.approve('write');
   expect(await run.result()).toMatchObject({ status: 'completed', output: 'report.md' });
+  await agrees('research/plan', 'a draft that the judge sends back is written again', await run.wait(), {
+    overlapping: ['sources'],
+  });
   expect(readFileSync(report, 'utf8')).toBe('# Page the export');
 });
