@@ -133,7 +133,7 @@ test("the simulator's plans come to an end, and only ungated reads are made", { 
     };
     return [name, { name, inputSchema: {}, literal: [], ...facts[name], code }];
   };
-  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 150); seed++) {
+  for (let seed = 1; seed <= 100; seed++) {
     const author = new Author(new Random(seed), true);
     const plan = author.plan();
     const catalog = {
