@@ -4,7 +4,7 @@ import { buildCatalog, type Catalog } from './catalog/index.js';
 import { loadToolModules } from './catalog/modules.js';
 import { type Config, type ConfigInput, toConfig } from './config/index.js';
 import { loadPlan, numbersOfLoaded, PlanError, zodDiagnostics } from './plan/index.js';
-import type { CallResult, Report } from './protocol.js';
+import type { Report } from './protocol.js';
 import { type Fault, faultsOf } from './testing/faults.js';
 import type { PlanTest, TestCall } from './testing/plan-test.js';
 import { forTests, prepareTrial, problemsOf, tryOut } from './testing/run-test.js';
@@ -52,14 +52,13 @@ export async function testPlan(plan: object | string, options: TestOptions = {})
   try {
     const trial = prepareTrial(forTests(catalog), source, test, { plan: numbersOfLoaded(source) });
     if ('diagnostics' in trial) throw new PlanError(trial.diagnostics);
-    const known = new Map<string, CallResult>();
-    const tried = await tryOut(trial, { known });
+    const tried = await tryOut(trial);
     const problems = problemsOf(test, tried);
     if (problems.length > 0) throw new Error(problems.join('\n'));
     return {
       report: tried.report,
       calls: tried.world.calls,
-      faults: faults ? await faultsOf(trial, tried, known) : [],
+      faults: faults ? await faultsOf(trial, tried) : [],
     };
   } finally {
     await catalog.close();

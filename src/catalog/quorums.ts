@@ -8,7 +8,7 @@ import { describeQuorum, isAction, isListed, type Quorum, type Role, savingIn } 
 import { undoneBy } from '../tools/undo.js';
 import type { Catalog } from './index.js';
 
-function mayApprove({ role }: { role: Role }): boolean {
+export function mayApprove({ role }: { role: Role }): boolean {
   return role === 'approver' || role === 'operator';
 }
 

@@ -2,16 +2,20 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prepareRun } from '../activities/checked-plan.js';
+import { checkDecision } from '../activities/decision.js';
 import type { Catalog } from '../catalog/index.js';
 import { turnQueue } from '../catalog/policy.js';
-import type { Event, TurnCommand } from '../engine/index.js';
+import type { Event, Run, TurnCommand } from '../engine/index.js';
 import { limits } from '../limits.js';
 import { PlanError } from '../plan/index.js';
 import type { DryRun } from '../protocol/dry-run.js';
+import { roleId } from '../protocol/logs.js';
 import {
+  allowsRetry,
   type CallResult,
   type FeedbackContext,
   type GateReason,
+  isAction,
   type JsonObject,
   type JudgeQuestion,
   type JudgeReply,
@@ -21,8 +25,9 @@ import {
   type Spelling,
   takesResult,
 } from '../protocol.js';
-import { lineOf } from './addresses.js';
-import { decisionOn } from './deciding.js';
+import { undoOf } from './addresses.js';
+import { decisionOn, wantedBy } from './deciding.js';
+import { Gates } from './gates.js';
 import { resourcesOf } from './jobs.js';
 import { play, type Played } from './play.js';
 import { Reads } from './reads.js';
@@ -31,14 +36,15 @@ import type { Calling, World } from './world.js';
 class DryWorld implements World {
   readonly calls: DryRun['calls'] = [];
   readonly gates = new Map<string, GateReason[]>();
+  readonly failedReads: DryRun['failed_reads'] = [];
   made = 0;
   private readonly reads: Reads;
-  /** By step, or by step and undo: the gates that were asked at. */
-  private readonly asked = new Map<string, GateReason[]>();
+  private readonly asked = new Gates();
   private readonly answered = new Set<string>();
   /** By queue: when its next call may be made. */
   private readonly turns = new Map<string, number>();
   private hasCalled = false;
+  private hasPassedOver = false;
 
   constructor(
     private readonly catalog: Catalog,
@@ -48,38 +54,60 @@ class DryWorld implements World {
   }
 
   async call(call: Calling): Promise<CallResult | null> {
-    const { stepId, tool, args, isUndo, feedback } = call;
-    const gates = [...new Set(lineOf(stepId).flatMap((id) => this.asked.get(id) ?? []))];
-    if (gates.length > 0 || isUndo || !this.reads.isRead(call)) {
-      this.calls.push({ step_id: stepId, tool, args, gated: gates.length > 0, ...(isUndo && { undo: true }) });
-      if (gates.length > 0) this.gates.set(stepId, gates);
-      return null;
-    }
-    // What a step polls for may be the effect of a write that was not made.
-    if (this.answered.has(stepId) && feedback === undefined) return null;
+    const { stepId, isUndo, feedback, attempt } = call;
+    const gates = this.asked.on(call);
+    if (gates.length > 0 || isUndo || !this.reads.isRead(call)) return this.list(call, gates);
+    // What a step polls for, or fails to find, may be the effect of a write that was not made.
+    if (this.answered.has(stepId) && feedback === undefined) return this.passOver();
     const result = await this.reads.call(call);
-    if (result.outcome.kind === 'returned') this.answered.add(stepId);
+    const { outcome } = result;
+    if (outcome.kind === 'returned') this.answered.add(stepId);
     this.made += result.calls;
     this.hasCalled = true;
-    return result;
+    if (outcome.kind !== 'threw' || !this.followsWrite(call)) return result;
+    if (attempt === 1 && allowsRetry(outcome.error, 'read', undefined)) return result;
+    this.failedReads.push({ step_id: stepId, message: outcome.error.message });
+    return this.passOver();
   }
 
-  reconcile = (): Reconciliation => ({ kind: 'unsure', message: null });
+  private followsWrite({ tool }: Calling): boolean {
+    return !isAction(tool) && this.calls.length > 0;
+  }
+
+  private async list({ stepId, tool, args, isUndo }: Calling, gates: GateReason[]): Promise<CallResult | null> {
+    const message = await checkDecision({ catalog: this.catalog }, { tool, args });
+    if (message !== null) return { outcome: { kind: 'refused', error: { type: 'invalid_args', message } }, calls: 0 };
+    this.calls.push({ step_id: stepId, tool, args, gated: gates.length > 0, ...(isUndo && { undo: true }) });
+    if (gates.length > 0) this.gates.set(isUndo ? undoOf(stepId) : stepId, gates);
+    return this.passOver();
+  }
+
+  private passOver(): null {
+    this.hasPassedOver = true;
+    return null;
+  }
+
+  reconcile = (): Promise<Reconciliation> => Promise.resolve({ kind: 'unsure', message: null });
   judge = (question: JudgeQuestion): Promise<JudgeReply> => this.reads.judge(question);
   outwaits = (): boolean => false;
 
   plan(context: FeedbackContext, timeoutMs: number, tokensLeft: number): Promise<PlannerReply> {
+    if (this.hasPassedOver && context.plan !== null)
+      return Promise.resolve({
+        answer: { give_up: 'A dry run cannot tell it what came of the calls that were not made.' },
+      });
     return this.reads.plan(context, timeoutMs, tokensLeft);
   }
 
   /** An approval only lets the run go on to the calls, which are then not made. */
-  answer(request: Request): Event | undefined {
-    const { kind, step_id: stepId, gates = [] } = request;
+  answer(request: Request, run: Run): Event | undefined {
+    const { kind, step_id: stepId } = request;
     if (stepId === null) return undefined;
-    if (takesResult(request)) return { type: 'passed_over', stepId };
-    if (kind !== 'approval') return undefined;
-    this.asked.set(stepId, [...new Set(gates.map(({ reason }) => reason))]);
-    return decisionOn(request, { decision: 'approve' }, randomUUID());
+    this.asked.note(request, run);
+    if (kind === 'approval') return decisionOn(request, { decision: 'approve' }, randomUUID(), wantedBy(request));
+    if (!takesResult(request)) return undefined;
+    this.passOver();
+    return { type: 'passed_over', stepId };
   }
 
   /** The policy's rates hold for real calls, within this one run. */
@@ -97,6 +125,20 @@ class DryWorld implements World {
     if (this.hasCalled) await sleep(Math.min(ms, limits.testing.dryWaitMs), null, { signal: this.signal });
     this.hasCalled = false;
   }
+}
+
+/** A step with others inside stands for itself only if it may have added more of them. */
+function unknownOf({ run, report }: Played, calls: DryRun['calls']): string[] {
+  const listed = new Set(calls.map(({ step_id, undo }) => (undo ? undoOf(step_id) : step_id)));
+  const steps = report.steps.flatMap(({ id }) => run.steps.get(id) ?? []);
+  const unknown = steps.filter(({ record, inner, kind }) =>
+    inner ? record.attempt.unknown === 'output' && kind.children?.grows : record.attempt.unknown,
+  );
+  const undos = steps.filter(({ record }) => record.ledger.undo?.record?.attempt.unknown);
+  const rounds = run.state.plan.settings.rolling && run.state.hasUnknowns ? [roleId('planner')] : [];
+  return [...unknown.map(({ id }) => id), ...undos.map(({ id }) => undoOf(id)), ...rounds].filter(
+    (id) => !listed.has(id),
+  );
 }
 
 function stopOf({ report, halt }: Played): DryRun['stopped'] {
@@ -129,17 +171,13 @@ export async function dryRun(catalog: Catalog, plan: unknown, options: DryRunOpt
     { catalog, prepared, runId, startedAt: Date.now(), startedBy: by, mostMs: limits.testing.dryRunMs, signal },
     world,
   );
-  const { calls, gates, made } = world;
-  const listed = new Set(calls.map(({ step_id }) => step_id));
-  const unknown = played.report.steps.filter(({ id }) => {
-    const step = played.run.steps.get(id);
-    return step?.record.attempt.unknown && !step.inner && !listed.has(id);
-  });
+  const { calls, gates, made, failedReads } = world;
   const { tokens, cost_usd } = played.report.metrics;
   return {
     calls,
     gates: Object.fromEntries(gates),
-    unknown: unknown.map(({ id }) => id),
+    unknown: unknownOf(played, calls),
+    failed_reads: failedReads,
     reads: made,
     usage: { tokens, cost_usd },
     stopped: stopOf(played),

@@ -1,9 +1,14 @@
 /** Runs a test again with each of its calls failing in turn, and with each of its writes cut off. */
+import type { Step } from '../engine/run/run.js';
+import { landedOf } from '../engine/steps/ledger.js';
+import { effectOf } from '../engine/steps/moves.js';
+import { hasCompleted, isUndone } from '../engine/steps/record.js';
 import { limits } from '../limits.js';
-import type { CallResult, Report, RequestKind, RunStatus } from '../protocol.js';
+import type { RequestKind, RunStatus } from '../protocol.js';
 import { withoutIndexes } from './addresses.js';
 import { type Trial, type Tried, tryOut } from './run-test.js';
-import type { MadeCall, Variation } from './test-world.js';
+import type { TestWorld } from './test-world.js';
+import type { Calling } from './world.js';
 
 export interface Fault {
   step_id: string;
@@ -15,14 +20,16 @@ export interface Fault {
   asks: { step_id: string | null; kind: RequestKind; reason: string; approvers: string[] | null }[];
   /** The calls that it led to and that the test has no mock for. Each was taken to succeed. */
   assumed: string[];
+  /** Why it could not be played to its end, if it could not. */
+  halt?: string;
 }
 
 /** A long loop's instances fail alike, so only its first few and its last are tried. */
-function callsToTry(made: MadeCall[]): MadeCall[] {
-  const byStep = new Map<string, Map<string, MadeCall>>();
+function callsToTry(made: Calling[]): Calling[] {
+  const byStep = new Map<string, Map<string, Calling>>();
   for (const call of made.filter(({ isUndo }) => !isUndo)) {
     const step = `${withoutIndexes(call.stepId)} ${call.tool}`;
-    byStep.set(step, (byStep.get(step) ?? new Map<string, MadeCall>()).set(call.stepId, call));
+    byStep.set(step, (byStep.get(step) ?? new Map<string, Calling>()).set(call.stepId, call));
   }
   const chosen = new Set(
     [...byStep.values()].flatMap((calls) =>
@@ -32,21 +39,17 @@ function callsToTry(made: MadeCall[]): MadeCall[] {
   return made.filter((call) => chosen.has(call));
 }
 
-function writesLeft({ steps }: Report, made: MadeCall[]): string[] {
-  const undone = new Set(steps.filter(({ undo }) => undo?.status === 'completed').map(({ id }) => id));
-  const written = made.filter(({ effect, isUndo, hasReturned }) => effect !== 'read' && hasReturned && !isUndo);
-  return [...new Set(written.map(({ stepId }) => stepId))].filter((id) => !undone.has(id));
+function writesLeft({ run, report }: Tried): string[] {
+  const hasWritten = (step: Step): boolean =>
+    !step.inner && effectOf(run, step) !== 'read' && (hasCompleted(step.record) || landedOf(step.record) !== undefined);
+  const steps = report.steps.flatMap(({ id }) => run.steps.get(id) ?? []);
+  return steps.filter((step) => hasWritten(step) && !isUndone(step.record)).map(({ id }) => id);
 }
 
-async function tryFault(
-  trial: Trial,
-  stepId: string,
-  fault: Fault['fault'],
-  known: Variation['known'],
-): Promise<Fault> {
+async function tryFault(trial: Trial, earlier: TestWorld, stepId: string, fault: Fault['fault']): Promise<Fault> {
   const assumed = new Set<string>();
-  const { report, world } = await tryOut(trial, {
-    known,
+  const tried = await tryOut(trial, {
+    earlier,
     fault(call) {
       if (call.stepId !== stepId || call.isUndo) return undefined;
       if (fault === 'error') return { error: 'This fault was put in by the test.' };
@@ -58,22 +61,23 @@ async function tryFault(
       return { output: address.endsWith('@planner') ? { give_up: 'It has no mock.' } : tool === 'llm' ? '' : null };
     },
   });
+  const { report, halt } = tried;
   return {
     step_id: stepId,
     fault,
     status: report.status,
-    writes_left: writesLeft(report, world.made),
+    writes_left: writesLeft(tried),
     asks: report.requests.map(({ step_id, kind, reason, approvers = null }) => ({ step_id, kind, reason, approvers })),
     assumed: [...assumed],
+    ...(halt !== undefined && { halt }),
   };
 }
 
-/** `known` holds the results of the real calls that the plain test made. */
-export async function faultsOf(trial: Trial, { world }: Tried, known: Map<string, CallResult>): Promise<Fault[]> {
+export async function faultsOf(trial: Trial, { world }: Tried): Promise<Fault[]> {
   const faults: Fault[] = [];
   for (const { stepId, effect } of callsToTry(world.made)) {
-    faults.push(await tryFault(trial, stepId, 'error', known));
-    if (effect !== 'read') faults.push(await tryFault(trial, stepId, 'crash', known));
+    faults.push(await tryFault(trial, world, stepId, 'error'));
+    if (effect !== 'read') faults.push(await tryFault(trial, world, stepId, 'crash'));
   }
   return faults;
 }

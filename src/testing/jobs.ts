@@ -7,15 +7,17 @@ import type { Catalog } from '../catalog/index.js';
 import type { Event, JobCommand, PlanCommand, Run } from '../engine/index.js';
 import type { Planned, Revised } from '../plan/compiled.js';
 import { planWithRepairs } from '../protocol/repairs.js';
-import { type CallResult, effectWith } from '../protocol.js';
+import { type Call, type CallResult, type Effect, effectWith } from '../protocol.js';
 import type { Locks } from './locks.js';
-import type { World } from './world.js';
+import type { Calling, World } from './world.js';
 
 export interface Stage {
   catalog: Catalog;
   world: World;
   locks: Locks;
   run: Run;
+  /** No call may take longer than the whole run. */
+  mostMs: number;
 }
 
 export function resourcesOf(catalog: Catalog): CheckResources {
@@ -36,17 +38,22 @@ async function plan({ context, basis, planner }: PlanCommand, { catalog, world }
 
 /** Gives the event that answers the job, and any that follow from it. */
 export async function perform(command: JobCommand, stage: Stage): Promise<Event[]> {
-  const { catalog, world, locks, run } = stage;
+  const { catalog, world, locks, run, mostMs } = stage;
   const { job } = command;
-  const isUndo = run.undoing !== undefined;
+  const calling = (call: Call, effect: Effect): Calling => ({
+    ...call,
+    timeoutMs: Math.min(call.timeoutMs, mostMs),
+    effect,
+    isUndo: run.undoing !== undefined,
+  });
   switch (command.type) {
     case 'call':
-      return [{ type: 'called', job, result: await world.call({ ...command.call, effect: command.effect, isUndo }) }];
+      return [{ type: 'called', job, result: await world.call(calling(command.call, command.effect)) }];
     case 'batch': {
       const results: (CallResult | null)[] = [];
       for (const call of command.calls) {
         const effect = command.effect ?? effectWith(catalog.facts(call.tool), call.args);
-        results.push(await world.call({ ...call, effect, isUndo }));
+        results.push(await world.call(calling(call, effect)));
       }
       return [{ type: 'batched', job, results }];
     }
@@ -56,7 +63,7 @@ export async function perform(command: JobCommand, stage: Stage): Promise<Event[
     case 'lock':
       return [{ type: 'told', job }, ...command.requests.flatMap((request) => locks.hear(request))];
     case 'reconcile':
-      return [{ type: 'reconciled', job, found: world.reconcile(command.call) }];
+      return [{ type: 'reconciled', job, found: await world.reconcile(calling(command.call, 'write')) }];
     case 'check':
       return [{ type: 'checked', job, problem: await checkDecision({ catalog }, command.check) }];
     case 'revise':

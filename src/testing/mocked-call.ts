@@ -56,6 +56,13 @@ async function act(catalog: Catalog, call: Calling, mock: Mock, ctx: ToolContext
   return isTurn(call) ? turnOf(catalog, call, mock) : mock.output;
 }
 
+function misfitOf(catalog: Catalog, call: Calling, { calls, reconcile, undo }: MockEntry): string | undefined {
+  if (calls && !isTurn(call)) return 'has "calls", which only an agent\'s turn makes.';
+  if (reconcile && !catalog.facts(call.tool).reconciles) return `has "reconcile", and ${call.tool} has none.`;
+  if (undo && !catalog.tools.has(undo.tool)) return `is undone by ${undo.tool}, and no tool has that name.`;
+  return undefined;
+}
+
 function replyProblem(call: Calling, output: Json): string | null {
   const { schema } = call.args;
   const reply = isTurn(call) && isJsonObject(output) ? output.answer : output;
@@ -95,8 +102,8 @@ export async function mockedCall(catalog: Catalog, call: Calling, { take, isAssu
       const taken = take();
       if (taken instanceof Halt) throw (halt = taken);
       mock = taken;
-      if (typeof mock !== 'function' && mock.calls && !isTurn(call))
-        halt = new Halt(`The mock of ${call.stepId} has "calls", which only an agent's turn makes.`);
+      const problem = typeof mock === 'function' ? undefined : misfitOf(catalog, call, mock);
+      if (problem) throw (halt = new Halt(`The mock of ${call.stepId} ${problem}`));
       return act(catalog, call, mock, ctx);
     },
     async outputProblem(output) {

@@ -3,7 +3,7 @@ import type { Config } from '../config/index.js';
 import { type Event, receiptOf, type Run } from '../engine/index.js';
 import { quote } from '../plan/wording.js';
 import { awaitedEvent, eventName, type Json, type Request, requestKinds } from '../protocol.js';
-import { decisionOn, personNamed } from './deciding.js';
+import { decisionOn, whoDecides } from './deciding.js';
 import type { PlanTest, TestDecision } from './plan-test.js';
 import type { WholeDecision } from './schema.js';
 import { Script } from './script.js';
@@ -116,9 +116,8 @@ export class People {
 
   private send(request: Request, { by, refused = false, plan, ...fields }: WholeDecision): Event {
     const token = this.token(`The decision to ${fields.decision} ${nameOf(request)}`, refused);
-    const person = by === undefined ? undefined : personNamed(this.config, by);
-    if (fields.decision !== 'revise') return decisionOn(request, fields, token, person);
-    const signer = person ?? personNamed(this.config, 'reviser');
+    const signer = whoDecides(this.config, request, fields.decision, by);
+    if (fields.decision !== 'revise') return decisionOn(request, fields, token, signer);
     return { type: 'signal', name: 'revise', payload: { plan, reason: fields.reason, token }, signer };
   }
 

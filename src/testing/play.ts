@@ -71,8 +71,8 @@ class Play {
     const { driver, world, locks } = this;
     for (const [job, command] of driver.inFlight) {
       if (command.type === 'call') this.countCall(command.call.stepId);
+      const events = await perform(command, { ...this.setting, world, locks, run: driver.run });
       await this.keepBounds();
-      const events = await perform(command, { catalog: this.setting.catalog, world, locks, run: driver.run });
       driver.inFlight.delete(job);
       for (const event of events) driver.send(event);
     }
@@ -111,7 +111,8 @@ class Play {
   private async keepBounds(): Promise<void> {
     const { mostMs, signal } = this.setting;
     const now = performance.now();
-    if (now - this.begunAt > mostMs) throw new Halt(`The run has not ended after ${mostMs / 1000} s of real time.`);
+    if (now - this.begunAt >= mostMs - 1)
+      throw new Halt(`The run has not ended after ${mostMs / 1000} s of real time.`);
     signal?.throwIfAborted();
     if (now - this.yieldedAt < limits.testing.yieldMs) return;
     await setImmediate();

@@ -42,11 +42,6 @@ export async function tryOut({ catalog, prepared, test }: Trial, variation?: Var
 /** Why the test fails. None if it passes. */
 export function problemsOf({ expect }: PlanTest, { report, run, halt, world }: Tried): string[] {
   if (halt !== undefined) return [halt, ...(halt.startsWith('The run') ? standing(report) : [])];
-  const problems = [
-    ...world.people.refusals(run),
-    ...unmet(expect ?? {}, report, world.calls),
-    ...world.unusedMocks(),
-    ...world.people.unused(),
-  ];
+  const problems = [...world.people.refusals(run), ...unmet(expect ?? {}, report, world.calls), ...world.unused()];
   return problems.length > 0 ? [...problems, ...standing(report)] : [];
 }

@@ -60,17 +60,29 @@ const decisionNames = [
   'expire',
 ] as const;
 
-const wholeDecision = z.strictObject({
-  decision: z.enum(decisionNames),
-  by: text.optional(),
-  reason: z.string().optional(),
-  args: object.optional(),
-  prompt: z.string().optional(),
-  output: anyJson.optional(),
-  plan: object.optional(),
-  /** The run is to refuse it. */
-  refused: z.boolean().optional(),
-});
+const fieldsOf = new Map([
+  ['modify', ['args', 'prompt']],
+  ['complete', ['output']],
+  ['revise', ['plan']],
+]);
+
+const wholeDecision = z
+  .strictObject({
+    decision: z.enum(decisionNames),
+    by: text.optional(),
+    reason: z.string().optional(),
+    args: object.optional(),
+    prompt: z.string().optional(),
+    output: anyJson.optional(),
+    plan: object.optional(),
+    /** The run is to refuse it. */
+    refused: z.boolean().optional(),
+  })
+  .superRefine(({ decision, ...given }, ctx) => {
+    const takes = decision === 'expire' ? [] : ['by', 'reason', 'refused', ...(fieldsOf.get(decision) ?? [])];
+    const stray = Object.keys(given).find((name) => !takes.includes(name));
+    if (stray !== undefined) refuse(ctx, `A decision to ${decision} takes no ${quote(stray)}.`);
+  });
 
 const checkNames = ['inputs', 'steps', 'output', 'status', 'error', 'calls', 'requests'];
 

@@ -5,11 +5,11 @@ import type { CheckedPlan } from '../plan/compiled.js';
 import { checkPlan, type Document, zodDiagnostics } from '../plan/index.js';
 import { changedNumbers } from '../plan/numbers.js';
 import type { Path } from '../plan/path.js';
-import { type CallResult, type Diagnostic, isError, type Json, type WrittenNumber } from '../protocol.js';
+import { type Diagnostic, errorAt, isError, type Json, type WrittenNumber } from '../protocol.js';
 import { withoutIndexes } from './addresses.js';
 import { type Fault, faultsOf } from './faults.js';
 import type { PlanTest } from './plan-test.js';
-import { prepareTrial, problemsOf, tryOut } from './run-test.js';
+import { prepareTrial, problemsOf, type Trial, tryOut } from './run-test.js';
 import { testFileSchema } from './schema.js';
 
 export interface TestFile {
@@ -70,52 +70,60 @@ export function checkTestedPlan(
 }
 
 export interface Suite {
-  catalog: Catalog;
-  file: TestFile;
-  plan: Document;
+  file: string | null;
+  trials: (Trial & { name: string })[];
   /** The steps that no test has reached so far. Files that test one plan share it. */
   unreached: Set<string>;
+}
+
+/** The plan has passed its checks, so what is wrong now is wrong with a test's inputs. */
+export function prepareTrials(
+  catalog: Catalog,
+  { document, tests }: TestFile,
+  plan: Document,
+): { trials: Suite['trials']; diagnostics: Diagnostic[] } {
+  const diagnostics: Diagnostic[] = [];
+  const trials = tests.flatMap((test, at) => {
+    const spelling = { plan: plan.numbers, inputs: numbersUnder(document, ['tests', at, 'inputs']) };
+    const trial = prepareTrial(catalog, plan.value, test, spelling);
+    if (!('diagnostics' in trial)) return { ...trial, name: String(test.name) };
+    for (const { code, message, hint } of trial.diagnostics.filter(isError))
+      diagnostics.push(
+        errorAt(code, `tests[${at}].inputs`, message, code === 'missing_input' ? 'Give it under "inputs".' : hint),
+      );
+    return [];
+  });
+  return { trials, diagnostics: document.locate(diagnostics) };
 }
 
 export function stepsOf({ root }: CheckedPlan): Set<string> {
   return new Set(placedSteps(root).map(({ address }) => address));
 }
 
-async function outcomeOf(
-  suite: Suite,
-  test: PlanTest,
-  at: number,
-  withFaults: boolean,
-): Promise<{ problems: string[]; faults?: Fault[] }> {
-  const { catalog, file, plan, unreached } = suite;
-  const spelling = { plan: plan.numbers, inputs: numbersUnder(file.document, ['tests', at, 'inputs']) };
-  const trial = prepareTrial(catalog, plan.value, test, spelling);
-  if ('diagnostics' in trial)
-    return {
-      problems: trial.diagnostics.filter(isError).map(({ message, hint }) => [message, hint].filter(Boolean).join(' ')),
-    };
-  const known = new Map<string, CallResult>();
-  const tried = await tryOut(trial, { known });
-  for (const { id, status, started_at } of tried.report.steps)
-    if (started_at !== null && status !== 'skipped') unreached.delete(withoutIndexes(id));
-  const problems = problemsOf(test, tried);
-  if (Object.values(test.expect ?? {}).length === 0)
-    problems.push(`The test expects nothing. Add, for example, expect: { status: ${tried.report.status} }.`);
-  return { problems, ...(withFaults && problems.length === 0 && { faults: await faultsOf(trial, tried, known) }) };
+function expectsNothing({ expect }: PlanTest): boolean {
+  const { steps = {}, ...others } = expect ?? {};
+  return Object.keys({ ...steps, ...others }).length === 0;
 }
 
-export async function* runSuite(suite: Suite, withFaults: boolean): AsyncGenerator<TestResult> {
-  const { tests, document } = suite.file;
-  for (const [at, test] of tests.entries()) {
+export async function* runSuite({ file, trials, unreached }: Suite, withFaults: boolean): AsyncGenerator<TestResult> {
+  for (const trial of trials) {
     const begunAt = performance.now();
-    const { problems, faults = [] } = await outcomeOf(suite, test, at, withFaults);
+    const tried = await tryOut(trial);
+    const { steps, status } = tried.report;
+    for (const step of steps)
+      if (step.started_at !== null && step.status !== 'skipped') unreached.delete(withoutIndexes(step.id));
+    const problems = problemsOf(trial.test, tried);
+    if (expectsNothing(trial.test))
+      problems.push(`The test expects nothing. Add, for example, expect: { status: ${status} }.`);
+    const ok = problems.length === 0;
+    const faults = withFaults && { faults: ok ? await faultsOf(trial, tried) : [] };
     yield {
-      name: String(test.name),
-      ok: problems.length === 0,
-      message: problems.join('\n') || null,
-      file: document.file,
+      name: trial.name,
+      ok,
+      message: ok ? null : problems.join('\n'),
+      file,
       ms: Math.round(performance.now() - begunAt),
-      ...(withFaults && { faults }),
+      ...faults,
     };
   }
 }

@@ -3,10 +3,9 @@ import { requireConfidence } from '../calls/judge.js';
 import type { Catalog } from '../catalog/index.js';
 import type { Event, Run } from '../engine/index.js';
 import { readJudgment } from '../models/judge-prompt.js';
-import { quote } from '../plan/wording.js';
+import { nameHint, quote } from '../plan/wording.js';
 import { roleId } from '../protocol/logs.js';
 import {
-  type Call,
   type CallResult,
   escalation,
   type FeedbackContext,
@@ -22,7 +21,8 @@ import {
   type Request,
 } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
-import { lineOf } from './addresses.js';
+import { lineOf, undoOf } from './addresses.js';
+import { Gates } from './gates.js';
 import { errorOf, mockedCall, type Mocking } from './mocked-call.js';
 import { People, type Prompter } from './people.js';
 import type { Mock, PlanTest, TestCall } from './plan-test.js';
@@ -37,27 +37,27 @@ export interface Variation extends Prompter {
   fault?(call: Calling): MockEntry | undefined;
   /** For what has no mock. */
   mock?(slot: Slot): MockEntry | undefined;
-  /** The results of real calls, which are then not made again. */
-  known?: Map<string, CallResult>;
-}
-
-export interface MadeCall extends Calling {
-  hasReturned: boolean;
+  /** The plain run of the test. Each step gets the mocks that it got there, and no real call is made again. */
+  earlier?: TestWorld;
 }
 
 function slotOf({ stepId, tool, args, isUndo }: Calling): Slot {
-  if (isUndo) return { address: `${stepId}/@undo`, tool };
+  if (isUndo) return { address: undoOf(stepId), tool };
   return { address: stepId, tool, aliases: tool === 'llm' && args.agent ? lineOf(stepId).slice(1, 2) : [] };
 }
 
 export class TestWorld implements World {
-  readonly made: MadeCall[] = [];
+  readonly made: Calling[] = [];
   readonly people: People;
   private readonly mocks: Script<Mock>;
   private readonly reads: Reads;
   /** By idempotency key: the entry that cut the call off. */
   private readonly crashes = new Map<string, MockEntry>();
-  private readonly realCalls = new Map<string, number>();
+  private readonly gates = new Gates();
+  /** By address: the mocks that it has taken. */
+  private readonly taken = new Map<string, Mock[]>();
+  /** By call: what came of making it for real, each time. */
+  private readonly results = new Map<string, CallResult[]>();
 
   constructor(
     private readonly catalog: Catalog,
@@ -76,13 +76,26 @@ export class TestWorld implements World {
       .map(({ stepId, tool, args, isUndo }) => ({ step_id: stepId, tool, args, ...(isUndo && { undo: true }) }));
   }
 
-  unusedMocks(): string[] {
-    return this.mocks
-      .unused()
-      .map(({ key, at }) => `No call used ${at === null ? 'the mock' : `entry ${at + 1} of the mock`} ${quote(key)}.`);
+  /** What the test gives, and the run had no use for. */
+  unused(): string[] {
+    const names = [...this.catalog.tools.keys(), ...this.catalog.actions.keys()];
+    const idle = [this.test.real ?? []].flat().filter((glob) => !names.some((name) => matches(glob, name)));
+    return [
+      ...this.mocks
+        .unused()
+        .map(
+          ({ key, at }) => `No call used ${at === null ? 'the mock' : `entry ${at + 1} of the mock`} ${quote(key)}.`,
+        ),
+      ...idle.map((glob) => `No tool matches ${quote(glob)} under "real". ${nameHint(glob, names) ?? ''}`.trim()),
+      ...this.people.unused(),
+    ];
   }
 
-  answer = (request: Request, run: Run): Event | undefined => this.people.answer(request, run);
+  answer(request: Request, run: Run): Event | undefined {
+    this.gates.note(request, run);
+    return this.people.answer(request, run);
+  }
+
   outwaits = (request: Request): boolean => this.people.outwaits(request);
 
   async call(call: Calling): Promise<CallResult> {
@@ -94,19 +107,18 @@ export class TestWorld implements World {
     const result = mocking
       ? await mockedCall(this.catalog, call, { ...mocking, take: () => take(mocking.take()) })
       : await this.callForReal(call);
-    const { kind } = result.outcome;
-    if (result.calls > 0) this.made.push({ ...call, hasReturned: kind === 'returned' || kind === 'unusable' });
+    if (result.calls > 0) this.made.push(call);
     return result;
   }
 
-  reconcile({ idempotencyKey }: Call): Reconciliation {
-    const { reconcile, undo } = this.crashes.get(idempotencyKey) ?? {};
+  async reconcile(call: Calling): Promise<Reconciliation> {
+    const { reconcile, undo } = this.crashes.get(call.idempotencyKey) ?? {};
     if (!reconcile) return { kind: 'unsure', message: 'Its mock has no "reconcile".' };
     if (!reconcile.done) return { kind: 'not_done' };
-    const registered = undo && {
-      undo: { tool: undo.tool, args: undo.args ?? {}, effect: this.catalog.facts(undo.tool).effect },
-    };
-    return { kind: 'done', outcome: { kind: 'returned', output: reconcile.output ?? null, ...registered } };
+    const { outcome } = await mockedCall(this.catalog, call, { take: () => ({ output: reconcile.output, undo }) });
+    return outcome.kind === 'returned' || outcome.kind === 'unusable'
+      ? { kind: 'done', outcome }
+      : { kind: 'unsure', message: null };
   }
 
   async judge(question: JudgeQuestion): Promise<JudgeReply> {
@@ -153,23 +165,32 @@ export class TestWorld implements World {
     if (fault) return { take: () => fault };
     const slot = slotOf(call);
     const key = tool === 'code' ? this.mocks.namedKey(slot) : this.mocks.keyFor(slot);
-    if (key !== undefined) return { take: () => this.mocks.next(key) ?? {} };
-    if (tool === 'code' || (this.isReal(tool) && this.reads.isRead(call))) return undefined;
+    if (key !== undefined) return { take: () => this.nextMock(key, slot) };
+    const isGated = isUndo || this.gates.on(call).length > 0;
+    if (tool === 'code' || (this.isReal(tool) && this.reads.isRead(call) && !isGated)) return undefined;
     const assumed = this.variation.mock?.(slot) ?? (this.catalog.undoTools.has(tool) ? { output: null } : undefined);
     if (assumed) return { take: () => assumed, isAssumed: true };
-    const why = this.isReal(tool) ? ' It is not a read, so "real" does not cover it.' : '';
+    const why = this.isReal(tool) ? ' "real" covers no write, no undo and no gated call.' : '';
     const example = isUndo || tool !== 'llm' ? tool : (slot.aliases?.[0] ?? stepId);
     const message = `The ${isUndo ? 'undo of' : 'step'} ${stepId} calls ${tool}, and has no mock.${why}`;
     return { take: () => new Halt(`${message} Under "mocks", add ${example}: { output: … }.`) };
   }
 
+  private nextMock(key: string, { address }: Slot): Mock {
+    const taken = this.taken.get(address) ?? [];
+    const before = this.variation.earlier?.taken.get(address);
+    const mock = before?.[taken.length] ?? before?.at(-1) ?? this.mocks.next(key) ?? {};
+    taken.push(mock);
+    this.taken.set(address, taken);
+    return mock;
+  }
+
   private async callForReal(call: Calling): Promise<CallResult> {
     const text = JSON.stringify([call.stepId, call.tool, call.args]);
-    const times = (this.realCalls.get(text) ?? 0) + 1;
-    this.realCalls.set(text, times);
-    const { known } = this.variation;
-    const result = known?.get(times + text) ?? (await this.reads.call(call));
-    known?.set(times + text, result);
+    const results = this.results.get(text) ?? [];
+    const result = this.variation.earlier?.results.get(text)?.[results.length] ?? (await this.reads.call(call));
+    results.push(result);
+    this.results.set(text, results);
     return result;
   }
 

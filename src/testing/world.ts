@@ -20,7 +20,7 @@ export interface Calling extends Call {
 export interface World {
   /** Null passes over the call. */
   call(call: Calling): Promise<CallResult | null>;
-  reconcile(call: Call): Reconciliation;
+  reconcile(call: Calling): Promise<Reconciliation>;
   judge(question: JudgeQuestion): Promise<JudgeReply>;
   plan(context: FeedbackContext, timeoutMs: number, tokensLeft: number): Promise<PlannerReply>;
   /** It is asked again for as long as the request stays open and it has an answer. */

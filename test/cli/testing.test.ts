@@ -22,7 +22,7 @@ tests:
   - { name: as typed, inputs: { version: 3.10 }, real: echo, expect: { output: { version: '3.10' } } }
   - { name: "<wrong> & \\e[31m", mocks: { a: { output: 1 } }, expect: { output: 2 } }
   - { name: no expect, real: echo }
-  - { name: bad input, inputs: { verison: 1 }, expect: { status: completed } }
+  - { name: empty, real: echo, expect: { steps: {} } }
 `,
   );
   const { code, value } = await project.json('test', '--faults', '--junit', 'out/results.xml');
@@ -36,7 +36,7 @@ tests:
     { ok: true, message: null, faults: [{ step_id: 'a', fault: 'error', status: 'failed', writes_left: [] }] },
     { ok: false, message: 'output: expected 2, got 1' },
     { message: expect.stringContaining('expects nothing') },
-    { message: expect.stringContaining('Did you mean "version"?') },
+    { message: expect.stringContaining('expects nothing') },
   ]);
   const xml = fs.readFileSync(path.join(project.dir, 'out/results.xml'), 'utf8');
   expect(xml).toMatch(
@@ -50,6 +50,7 @@ test('wrong files get diagnostics with their lines, and no test runs', async () 
     'a.yaml':
       'plan: sub/plan.yaml\ntests:\n  - name: x\n    decisions: { a: aprove }\n    expect: { check: stpes.a }\n',
     'b.yaml': 'plan:\n  steps:\n    - { id: a, tool: ecko }\ntests: [{ name: x }]\n',
+    'i.yaml': 'plan: sub/plan.yaml\ntests:\n  - name: x\n    inputs: { verison: 1 }\n',
     'c.yaml': 'tests: [{ name: x }]\nplan: absent.yaml\n',
   };
   const { code, value } = await project.json(
@@ -61,6 +62,7 @@ test('wrong files get diagnostics with their lines, and no test runs', async () 
     'a.yaml:4 Did you mean "approve"?',
     'a.yaml:5 Did you mean "steps"?',
     expect.stringMatching(/^b.yaml:3 Did you mean "echo"/),
+    'i.yaml:4 Did you mean "version"?',
     'c.yaml:2 The path starts at the folder of this file.',
   ]);
 });

@@ -89,17 +89,55 @@ test('a poll looks once, and rounds go on until one needs an output', async () =
   ];
   expect(await dry(steps)).toMatchObject({
     listed: ['counted[0]', 'counted[1]', 'paged[0]'],
-    unknown: ['poll'],
+    unknown: ['poll', 'paged'],
     called: ['t.read'],
   });
 });
 
-test('a read that fails stops it, and the undos are listed', async () => {
-  const steps = [step('w', 'write', { undo: { tool: 't.put' } }), step('r', 'read', { args: { fail: true } })];
+test('a read that fails stops it, unless a write before it was left out', async () => {
+  const failing = step('r', 'read', { args: { fail: true } });
+  expect((await dry([failing])).stopped).toEqual({ status: 'failed', step_id: 'r', message: 'It broke.' });
+  expect(await dry([step('w', 'write'), failing, step('z', 'write')])).toMatchObject({
+    listed: ['w', 'z'],
+    unknown: ['r'],
+    failed_reads: [{ step_id: 'r', message: 'It broke.' }],
+    stopped: null,
+  });
+});
+
+test("a write's wrong arguments stop it, and the undos are listed or unknown", async () => {
+  const steps = [
+    step('text', 'read', { args: { value: 'abc' } }),
+    step('a', 'write', { approval: true, undo: { tool: 't.put' } }),
+    step('b', 'write', { undo: { tool: 't.put', args: { n: expr('output.id') } } }),
+    step('wrong', 'write', { args: { n: out('text') } }),
+  ];
   expect(await dry(steps, { rollback: true })).toMatchObject({
-    calls: [{ tool: 't.write' }, { tool: 't.put', undo: true }],
-    stopped: { status: 'failed', step_id: 'r', message: 'It broke.' },
-    called: ['t.read'],
+    calls: [{ gated: true }, { step_id: 'b' }, { step_id: 'a', tool: 't.put', undo: true, gated: false }],
+    unknown: ['b/@undo'],
+    stopped: { status: 'failed', step_id: 'wrong' },
+  });
+});
+
+test('what needs a step that may be skipped is unknown', async () => {
+  const steps = [
+    step('w', 'write'),
+    step('big', 'write', { when: 'steps.w.output.big' }),
+    step('after', 'write', { needs: 'big' }),
+  ];
+  expect(await dry(steps)).toMatchObject({ listed: ['w'], unknown: ['big', 'after'] });
+});
+
+test('no planner is told of a call that was left out', async () => {
+  const config = { planner: { tool: 't.read' } };
+  const failing = step('bad', 'write', { args: { n: expr('1 / 0') } });
+  expect(await dry([step('w', 'write'), failing], { config, on_failure: 'replan' })).toMatchObject({
+    stopped: { status: 'needs_replan' },
+    called: [],
+  });
+  expect(await dry([step('w', 'write')], { config, goal: 'More', rolling: {} })).toMatchObject({
+    unknown: ['@planner'],
+    called: [],
   });
 });
 
@@ -109,7 +147,7 @@ test('an agent is asked until it chooses a write, and its cost is shown', async 
   expect(await dry(steps, { config: { models: { default: models.entry() } } })).toMatchObject({
     calls: [{ step_id: 'g/call[1]', args: { to: 'eve' }, gated: true }],
     gates: { 'g/call[1]': ['untrusted'] },
-    unknown: ['g/turn[2]', 'z'],
+    unknown: ['g', 'g/turn[2]', 'z'],
     usage: { tokens: 240, cost_usd: 0.004 },
     called: ['t.read'],
   });

@@ -51,3 +51,21 @@ test('of a long loop, the first instances and the last are tried', async () => {
   );
   expect(faults.map(({ step_id }) => step_id).slice(8)).toEqual(['a[8]', 'a[9]', 'a[29]']);
 });
+
+test('a write that its tool found done is left', async () => {
+  const mocks = { w: { crash: true, reconcile: { done: true } }, z: ok() };
+  const { faults } = await shop().test(
+    { steps: [step('w', 'reconciled'), step('z', 'read')] },
+    { mocks, faults: true },
+  );
+  expect(brief(faults.at(-1))).toBe('z error failed w');
+});
+
+test('a fault in one instance leaves the others their mocks', async () => {
+  const steps = [
+    step('a', 'read', { for_each: [1, 2], tolerate: 1 }),
+    step('w', 'write', { when: 'steps.a.output[1] == 2' }),
+  ];
+  const { faults } = await shop().test({ steps }, { mocks: { a: [ok(1), ok(2)], w: ok() }, faults: true });
+  expect(brief(faults[0])).toBe('a[0] error completed w');
+});

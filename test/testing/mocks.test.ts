@@ -65,19 +65,44 @@ test('a function stands for the tool, and code really runs', async () => {
 
 test.each([
   ['no mock', [step('a', 'write')], {}, /step a calls t.write, and has no mock/],
-  ['a write under `real`', [step('a', 'write')], { real: '*' }, /not a read/],
-  ['an idempotent call under `real`', [step('a', 'put')], { real: 't.put' }, /not a read/],
+  ['a write under `real`', [step('a', 'write')], { real: '*' }, /covers no write/],
+  ['an idempotent call under `real`', [step('a', 'put')], { real: 't.put' }, /covers no write/],
   [
     'a saving read',
     [{ id: 'a', tool: 'http.get', args: { url: 'http://127.0.0.1:9/', save_to: 'x' } }],
     { real: '*', decisions: { a: 'approve' } },
-    /not a read/,
+    /covers no write/,
   ],
   [
     'a command that calls itself a read',
     [{ id: 'a', tool: 'shell.execute_command', args: { command: 'touch made' }, effect: 'read' }],
     { real: '*', decisions: { a: 'approve' } },
-    /not a read/,
+    /covers no write/,
+  ],
+  [
+    'a gated read under `real`',
+    [{ id: 'p', approval: true, plan: { steps: [step('a', 'read')] } }],
+    { real: '*', decisions: { p: 'approve' } },
+    /no gated call/,
+  ],
+  ['a misspelt `real`', [{ id: 'a', wait: '1s' }], { real: 't.raed' }, /Did you mean "t.read"/],
+  [
+    'an undo that is no tool',
+    [step('a', 'write')],
+    { mocks: { a: { output: 1, undo: { tool: 't.no' } } } },
+    /no tool has that name/,
+  ],
+  [
+    'a tool that cannot reconcile',
+    [step('a', 'write')],
+    { mocks: { a: { crash: true, reconcile: { done: false } } } },
+    /t.write has none/,
+  ],
+  [
+    'a field of another decision',
+    [{ id: 'a', wait: '1s' }],
+    { decisions: { a: { decision: 'approve', args: {} } } },
+    /approve takes no "args"/,
   ],
   ['an unused mock', [step('a', 'read')], { mocks: { a: ok(), b: ok() } }, /No call used the mock "b"/],
   ['an unused entry', [step('a', 'read')], { mocks: { a: [ok(), ok()] } }, /entry 2 of the mock "a"/],
@@ -126,6 +151,21 @@ test('a write that is cut off is reconciled, or asked about', async () => {
   const mocks = { found: crash({ done: true, output: 1 }), lost: [crash({ done: false }), ok(2)], open: crash() };
   const result = await tested(steps, { mocks });
   expect([outputs(result), result.report.requests[0].reason]).toEqual([{ found: 1, lost: 2, open: null }, 'in_doubt']);
+});
+
+test('what a tool finds is held to `expect`', async () => {
+  const mocks = { a: { crash: true, reconcile: { done: true, output: 5 } } };
+  expect((await tested([step('a', 'reconciled', { expect: ['id'] })], { mocks })).report.requests[0].reason).toBe(
+    'invalid_output',
+  );
+});
+
+test('a mock that hangs ends its test', async () => {
+  vi.spyOn(limits.testing, 'testMs', 'get').mockReturnValue(50);
+  await expect(tested([step('a', 'write')], { mocks: { a: () => new Promise(() => {}) } })).rejects.toThrow(
+    /has not ended after.*Under way: a/s,
+  );
+  vi.restoreAllMocks();
 });
 
 test("a rollback calls the plan's undo, a registered one and a built-in one", async () => {

@@ -81,3 +81,10 @@ test('a revision answers a request for a plan', async () => {
   );
   expect([report.status, report.revision]).toEqual(['completed', 2]);
 });
+
+test("only the config's users meet a gate", async () => {
+  const options = { run: { started_by: 'a' }, decisions: { pay: 'approve' } };
+  await expect(tested([pay({ ...pair, count: 3 })], options)).rejects.toThrow('Nobody who is left');
+  await expect(tested([pay(pair)], { decisions: { pay: by('z', { refused: true }) } })).rejects.toThrow('no user "z"');
+  expect((await tested([pay({ ...pair, count: 3 })], { ...options, mocks, config: {} })).status).toBe('completed');
+});

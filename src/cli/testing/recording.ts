@@ -14,7 +14,8 @@ export async function printRecording(id: string): Promise<ExitCode> {
     withCatalog(async ({ catalog }) => {
       const recorded = await recordTest(forTests(catalog), run);
       // A worker masks what tools give. An input or a person's answer may hold a secret too.
-      return { ...recorded, file: Mask.of(catalog.config).object(recorded.file) };
+      const mask = Mask.of(catalog.config);
+      return { file: mask.object(recorded.file), problems: recorded.problems.map(mask.text) };
     }),
   );
   answer(file, () => [yamlText(file)]);

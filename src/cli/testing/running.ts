@@ -37,7 +37,7 @@ export async function runTests(given: string[], { faults = false, junit }: TestF
   const tests: TestResult[] = [];
   try {
     for (const suite of await suites.read(await testFiles(given))) {
-      if (!isJsonMode()) print([safe(suite.file.document.file ?? '')]);
+      if (!isJsonMode()) print([safe(suite.file ?? '')]);
       for await (const result of runSuite(suite, faults)) {
         tests.push(result);
         if (!isJsonMode()) print(resultLines(result));

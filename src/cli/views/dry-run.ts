@@ -19,14 +19,16 @@ function callLines({ step_id, tool, args, gated, undo }: DryRun['calls'][number]
   return [title, ...indented(entries('Arguments', args, '--json'))];
 }
 
-export function dryRunLines({ calls, gates, unknown, reads, usage, stopped }: DryRun): string[] {
+export function dryRunLines({ calls, gates, unknown, failed_reads, reads, usage, stopped }: DryRun): string[] {
   const gatesOf = new Map(Object.entries(gates));
   const spent =
     usage.tokens > 0 || usage.cost_usd > 0 ? `, for ${count(usage.tokens)} tokens and ${dollars(usage.cost_usd)}` : '';
   const where = stopped?.step_id ? ` at ${stopped.step_id}` : '';
   return [
     calls.length > 0 ? `It would make ${counted(calls.length, 'call')}:` : 'It came to no write and no gated call.',
-    ...calls.flatMap((call) => indented(callLines(call, gatesOf.get(call.step_id) ?? []))),
+    ...calls.flatMap((call) =>
+      indented(callLines(call, gatesOf.get(call.undo ? `${call.step_id}/@undo` : call.step_id) ?? [])),
+    ),
     ...(unknown.length > 0
       ? [
           '',
@@ -34,6 +36,10 @@ export function dryRunLines({ calls, gates, unknown, reads, usage, stopped }: Dr
           ...indented(unknown.map(safe)),
         ]
       : []),
+    ...failed_reads.flatMap(({ step_id, message }) => [
+      '',
+      ...safeLines(`${step_id} failed, perhaps for want of a write: ${message}`),
+    ]),
     ...(stopped ? ['', ...safeLines(`It stopped${where} as ${stopped.status}: ${stopped.message}`)] : []),
     '',
     `Dry run: ${counted(reads, 'read')} made${spent}. Nothing was written.`,

@@ -30,6 +30,9 @@ function faultLines(faults: Fault[]): string[] {
       { title: 'ASKS', text: ({ asks }) => some(asks.map(asked)) },
       { title: 'WRITES LEFT', text: ({ writes_left }) => some(writes_left) },
     ]),
+    ...faults.flatMap(({ step_id, halt }) =>
+      halt === undefined ? [] : safeLines(`After a fault in ${step_id}: ${halt}`),
+    ),
     ...(assumed.length > 0 ? [safe(`With no mock, and taken to give nothing: ${some(assumed)}`)] : []),
   ];
 }

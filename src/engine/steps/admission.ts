@@ -17,6 +17,7 @@ import { judge } from './judge.js';
 import { isInDoubt } from './ledger.js';
 import { skipStep } from './moves.js';
 import { obstacleTo, whenIsFalse } from './outcomes.js';
+import { comesOfUnknown, mayNotRun, passOver } from './unknown.js';
 
 /** Each says whether the step may go on. If not, it has moved the step to where it ends or waits. */
 const checkpoints: ((run: Run, step: Step) => boolean)[] = [
@@ -36,13 +37,18 @@ export function admit(run: Run, step: Step): void {
 /** `run_if` and `when`. An instance's were weighed for its loop. */
 function weighConditions(run: Run, step: Step): boolean {
   if (step.index !== undefined) return weighPlaceInSequence(run, step);
+  if (mayNotRun(run, step)) {
+    passOver(run, step, 'whether it runs');
+    return false;
+  }
   const { when } = step.spec;
   const wasWeighed = step.record.phase.name !== 'pending' && has(run, Rule.needsAreWeighedOnce);
   const obstacle = wasWeighed ? undefined : obstacleTo(step);
   if (obstacle) skipStep(run, step, obstacle.reason, obstacle.blame);
   if (obstacle || when === undefined) return !obstacle;
   const wanted = tryField('when', () => isTrue(when, stepNames(run, step)));
-  if (wanted.error) failStep(run, step, wanted.error);
+  if (comesOfUnknown(run, step, wanted.error ?? null)) passOver(run, step, 'whether it runs');
+  else if (wanted.error) failStep(run, step, wanted.error);
   else if (!wanted.value) skipStep(run, step, whenIsFalse(when));
   return !wanted.error && wanted.value;
 }

@@ -59,8 +59,8 @@ export interface Attempt {
   stored?: string;
   /** For an agent: how many turns it had when it last gave an answer. */
   answeredIn?: number;
-  /** In a dry run: it counts as completed, and nobody knows its output. */
-  unknown?: true;
+  /** In a dry run: what nobody knows of it. It counts as completed. */
+  unknown?: 'output' | 'some outputs' | 'whether it runs';
   /** Time spent in calls. */
   latencyMs?: number;
   /** Of the calls that named their model. */

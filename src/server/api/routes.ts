@@ -191,7 +191,7 @@ export const routes: Route[] = [
     method: 'POST',
     path: '/api/dry-runs',
     operation: onCatalog(dryRun),
-    gives: '`{calls, gates, unknown, reads, usage, stopped}`.',
+    gives: '`{calls, gates, unknown, failed_reads, reads, usage, stopped}`.',
   }),
   route({
     method: 'POST',
