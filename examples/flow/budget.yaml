@@ -4,7 +4,6 @@ budget: { duration: 2s }
 steps:
   - id: pack
     task: Pack order A1
-    timeout: 1h # The budget ends sooner.
   - id: ship
     tool: shop.ship
     args: { order: A1 }

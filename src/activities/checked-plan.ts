@@ -1,7 +1,7 @@
 /** Checks a plan against this worker's tools, and gathers all that the engine needs to run it. */
 import { excludesStarter } from '../catalog/quorums.js';
 import type { Prepared } from '../plan/compiled.js';
-import { checkPlan, unknownPlan } from '../plan/index.js';
+import { planChecker, unknownPlan } from '../plan/index.js';
 import type { Diagnostic, Environment, JsonObject, Refusal, Spelling } from '../protocol.js';
 import type { CheckResources } from './resources.js';
 
@@ -11,7 +11,7 @@ export function prepareRun(
   inputs: JsonObject,
   spelling: Spelling | undefined,
 ): Prepared | Refusal {
-  return withPlan(resources, plan, spelling, (value, its) => prepareValue(resources, value, inputs, its));
+  return withPlan(resources, plan, spelling, (value, its) => preparer(resources, value, its)(inputs, its));
 }
 
 /** Text is the name of a plan, whose faults are then placed in its file. */
@@ -30,21 +30,23 @@ export function withPlan<Passed extends { plan: unknown }>(
   return 'diagnostics' in result ? { diagnostics: document.locate(result.diagnostics) } : result;
 }
 
-function prepareValue(
+/** Prepares runs of one plan, which differ in their inputs. */
+export function preparer(
   resources: CheckResources,
   plan: unknown,
-  given: JsonObject,
-  spelling: Spelling | undefined,
-): Prepared | Refusal {
-  const context = { ...resources.catalog.checkContext, inputs: given, spelling };
-  const { diagnostics, checked, inputs = given } = checkPlan(plan, context);
-  if (!checked) return { diagnostics };
-  return {
-    plan: checked,
-    environment: environmentOf(resources, checked.tools),
-    inputs,
-    warnings: forLog(diagnostics),
-    ...(excludesStarter(resources.catalog, checked) && { excludesStarter: true }),
+  ofPlan: Spelling | undefined,
+): (given: JsonObject, spelling: Spelling | undefined) => Prepared | Refusal {
+  const check = planChecker(plan, { ...resources.catalog.checkContext, spelling: ofPlan });
+  return (given, spelling) => {
+    const { diagnostics, checked, inputs = given } = check(given, spelling);
+    if (!checked) return { diagnostics };
+    return {
+      plan: checked,
+      environment: environmentOf(resources, checked.tools),
+      inputs,
+      warnings: forLog(diagnostics),
+      ...(excludesStarter(resources.catalog, checked) && { excludesStarter: true }),
+    };
   };
 }
 

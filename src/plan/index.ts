@@ -1,6 +1,6 @@
 export type { NamedPlans, ToolSignature } from './check/catalog.js';
 export { unknownPlan } from './check/includes.js';
-export { type CheckContext, checkPlan } from './check/plan.js';
+export { type CheckContext, checkPlan, planChecker } from './check/plan.js';
 export { declaredInputs } from './dialects/index.js';
 export { formatDiagnostic, makeDiagnostic, PlanError } from './diagnostic.js';
 export { planJsonSchema } from './editor-schema.js';

@@ -18,7 +18,7 @@ export interface Fault {
   writes_left: string[];
   /** The requests that it leaves open. `approvers` is null where anyone may answer. */
   asks: { step_id: string | null; kind: RequestKind; reason: string; approvers: string[] | null }[];
-  /** The calls that it led to and that the test has no mock for. Each was taken to succeed. */
+  /** The calls that it led to and that the test has no mock for. A tool was taken to succeed. */
   assumed: string[];
   /** Why it could not be played to its end, if it could not. */
   halt?: string;
@@ -56,7 +56,8 @@ async function tryFault(trial: Trial, earlier: TestWorld, stepId: string, fault:
       return call.attempt === 1 ? { crash: true } : undefined;
     },
     mock({ address, tool }) {
-      assumed.add(address);
+      // A built-in undo needs no mock.
+      if (!trial.catalog.undoTools.has(tool ?? '')) assumed.add(address);
       if (address.endsWith('@judge')) return { output: 'escalate' };
       return { output: address.endsWith('@planner') ? { give_up: 'It has no mock.' } : tool === 'llm' ? '' : null };
     },

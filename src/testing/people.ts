@@ -18,9 +18,8 @@ export function nameOf({ step_id }: Request): string {
   return step_id ?? 'replan';
 }
 
-function fits({ decision }: WholeDecision, { kind, expires_at }: Request): boolean {
-  if (decision === 'expire') return expires_at !== null;
-  return decision === 'revise' || requestKinds[kind].decisions.includes(decision);
+function fits({ decision }: WholeDecision, { kind }: Request): boolean {
+  return decision === 'expire' || decision === 'revise' || requestKinds[kind].decisions.includes(decision);
 }
 
 export class People {

@@ -59,7 +59,8 @@ class Play {
       await this.answerRequests();
       if (driver.run.state.phase === 'ended' || this.isBlocked()) return;
       const { deadline } = driver;
-      if (deadline === undefined) throw new Halt('The run never ends: nothing is under way, due or asked.');
+      if (deadline === undefined)
+        throw new Halt('The run never ends: nothing is under way, and no timeout is left to run out.');
       await this.world.awaitTime?.(deadline - driver.now);
       await this.keepBounds();
       driver.skipToDeadline();

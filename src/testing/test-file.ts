@@ -1,4 +1,5 @@
 /** Checks a file of tests and its plan, and runs them. */
+import { preparer } from '../activities/checked-plan.js';
 import type { Catalog } from '../catalog/index.js';
 import { placedSteps } from '../plan/check/addresses.js';
 import type { CheckedPlan } from '../plan/compiled.js';
@@ -8,8 +9,9 @@ import type { Path } from '../plan/path.js';
 import { type Diagnostic, errorAt, isError, type Json, type WrittenNumber } from '../protocol.js';
 import { withoutIndexes } from './addresses.js';
 import { type Fault, faultsOf } from './faults.js';
+import { resourcesOf } from './jobs.js';
 import type { PlanTest } from './plan-test.js';
-import { prepareTrial, problemsOf, type Trial, tryOut } from './run-test.js';
+import { problemsOf, type Trial, tryOut } from './run-test.js';
 import { testFileSchema } from './schema.js';
 
 export interface TestFile {
@@ -83,11 +85,11 @@ export function prepareTrials(
   plan: Document,
 ): { trials: Suite['trials']; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
+  const prepare = preparer(resourcesOf(catalog), plan.value, { plan: plan.numbers });
   const trials = tests.flatMap((test, at) => {
-    const spelling = { plan: plan.numbers, inputs: numbersUnder(document, ['tests', at, 'inputs']) };
-    const trial = prepareTrial(catalog, plan.value, test, spelling);
-    if (!('diagnostics' in trial)) return { ...trial, name: String(test.name) };
-    for (const { code, message, hint } of trial.diagnostics.filter(isError))
+    const prepared = prepare(test.inputs ?? {}, { inputs: numbersUnder(document, ['tests', at, 'inputs']) });
+    if (!('diagnostics' in prepared)) return { catalog, prepared, test, name: String(test.name) };
+    for (const { code, message, hint } of prepared.diagnostics.filter(isError))
       diagnostics.push(
         errorAt(code, `tests[${at}].inputs`, message, code === 'missing_input' ? 'Give it under "inputs".' : hint),
       );

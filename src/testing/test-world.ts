@@ -203,8 +203,9 @@ export class TestWorld implements World {
     const found = this.mocks.keyFor(slot);
     const mock = found === undefined || found === '*' ? undefined : this.mocks.next(found);
     if (typeof mock === 'function') return { output: await answerOf(mock, told) };
-    const entry = mock ?? this.variation.mock?.(slot);
-    if (entry ?? isReal) return entry;
+    if (mock ?? isReal) return mock;
+    const assumed = this.variation.mock?.(slot);
+    if (assumed) return assumed;
     throw new Halt(
       `A model is asked as ${slot.address}, and has no mock. Under "mocks", add '${slot.address}': { output: … }.`,
     );

@@ -69,3 +69,10 @@ test('a fault in one instance leaves the others their mocks', async () => {
   const { faults } = await shop().test({ steps }, { mocks: { a: [ok(1), ok(2)], w: ok() }, faults: true });
   expect(brief(faults[0])).toBe('a[0] error completed w');
 });
+
+test('a planner under `real` is asked after a fault too', async () => {
+  const { test: run, called } = shop();
+  const options = { config: { planner: { tool: 't.read' } }, real: 't.read', mocks: { w: ok() }, faults: true };
+  const { faults } = await run({ on_failure: 'replan', steps: [step('w', 'write')] }, options);
+  expect([faults[0].assumed, called[0]]).toEqual([[], 't.read']);
+});

@@ -27,9 +27,8 @@ test('`expire` lets the time run out, and needs a timeout', async () => {
     status: 'rejected',
     finished_at: '2030-01-03T00:00:00.000Z',
   });
-  await expect(tested([pay(true)], { decisions })).rejects.toThrow(
-    /No request took the decision for "pay".*pay waits/s,
-  );
+  await expect(tested([pay(true)], { decisions })).rejects.toThrow(/no timeout is left.*pay waits/s);
+  expect((await tested([pay(true)], { decisions }, { budget: { duration: '1h' } })).error.type).toBe('budget_exceeded');
 });
 
 test('an approval with no name is that of all whom the gate asks for', async () => {

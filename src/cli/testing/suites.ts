@@ -74,8 +74,7 @@ async function planNamed(
   const file = path.isAbsolute(name) ? name : path.join(folder, name);
   const hasEnding = path.extname(name) !== '';
   const named = hasEnding && existsSync(file) ? undefined : plans.read(name);
-  const found =
-    named ?? (existsSync(file) ? await readPlanArgument(/^[./]/.test(file) ? file : `./${file}`) : undefined);
+  const found = named ?? (existsSync(file) ? await readPlanArgument(file) : undefined);
   if (found) return found;
   const hint = hasEnding ? 'The path starts at the folder of this file.' : unknownPlan(name, plans).hint;
   return makeDiagnostic(

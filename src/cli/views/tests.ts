@@ -33,7 +33,9 @@ function faultLines(faults: Fault[]): string[] {
     ...faults.flatMap(({ step_id, halt }) =>
       halt === undefined ? [] : safeLines(`After a fault in ${step_id}: ${halt}`),
     ),
-    ...(assumed.length > 0 ? [safe(`With no mock, and taken to give nothing: ${some(assumed)}`)] : []),
+    ...(assumed.length > 0
+      ? [safe(`The faults led to calls with no mock, whose results were assumed: ${some(assumed)}`)]
+      : []),
   ];
 }
 

@@ -27,7 +27,7 @@ export interface PlanFile {
   /** Later checks may add to these. */
   findings: Findings;
   /** All found so far, with paths as the author spelled them. */
-  diagnostics: () => Diagnostic[];
+  diagnostics: (of?: Findings) => Diagnostic[];
   /** Set if the file is in another format, and `source` its conversion. */
   imported?: Imported;
 }
@@ -78,8 +78,8 @@ export function checkFile(
 
   const respell = (one: Diagnostic): Diagnostic =>
     movedTo(one, formatPath(pathAsWritten(written, parsePath(one.path))));
-  const diagnostics = (): Diagnostic[] => {
-    const found = [...doubled, ...faults, ...findings.diagnostics];
+  const diagnostics = (of = findings): Diagnostic[] => {
+    const found = [...doubled, ...faults, ...of.diagnostics];
     return [...(imported ? imported.report(found) : found.map(respell)), ...changedNumbers(unsettled)];
   };
   return { source, root, findings, diagnostics, imported };

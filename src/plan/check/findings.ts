@@ -12,6 +12,11 @@ export class Findings {
   private readonly warned = new Map<DiagnosticCode, Set<string>>();
   private searchedNames = 0;
 
+  copy(): Findings {
+    const { diagnostics, seen, warned, searchedNames } = this;
+    return Object.assign(new Findings(), structuredClone({ diagnostics, seen, warned, searchedNames }));
+  }
+
   add(code: DiagnosticCode, path: Path, message: string, hint?: string | null, repair?: Repair): void {
     if (this.diagnostics.length >= limits.findingsInFile) return;
     const diagnostic = makeDiagnostic(code, path, message, hint, repair);

@@ -28,24 +28,36 @@ export interface CheckResult {
 }
 
 /** Reports every fault of a plan and of those that it names, and compiles one that has none. */
-export function checkPlan(value: unknown, given: CheckContext): CheckResult {
+export function checkPlan(value: unknown, context: CheckContext): CheckResult {
+  return planChecker(value, context)(context.inputs, context.spelling);
+}
+
+/** The same for many sets of inputs: what does not depend on them is done once. */
+export function planChecker(
+  value: unknown,
+  given: CheckContext,
+): (inputs?: JsonObject, spelling?: Spelling) => CheckResult {
   const context = { ...given, plans: given.plans && readOnce(given.plans) };
-  const main = checkFile(value, context, context.spelling?.plan, context.kept);
-  if (Array.isArray(main)) return { diagnostics: main, checked: null };
-  const included = context.plans && checkIncludes(main, context.plans, context);
-  const read = context.inputs && readInputs(main.root.declarations, context.inputs, context.spelling);
-  if (read) checkGiven(main.root, read, main.findings);
-  else checkDefaults(main.root, main.findings);
-  checkNestedLocks(main, new Map(included?.files));
-  const soFar = (): Diagnostic[] => [...main.diagnostics(), ...(included?.diagnostics ?? [])];
-  const { lock, labels } = main.root.fields;
-  const canSettle = read && (lock ?? labels) !== undefined && !soFar().some(isError);
-  const settled = canSettle && runFieldsOf(main, { ...defaultsOf(main.root.declarations), ...read.inputs });
-  const diagnostics = soFar();
-  if (diagnostics.some(isError)) return { diagnostics, checked: null, inputs: read?.inputs };
-  const checked = { ...compile(main, included?.files ?? [], context), ...settled };
-  const hasWarned = checkUntrustedFlow(checked, context, main.findings);
-  return { diagnostics: hasWarned ? soFar() : diagnostics, checked, inputs: read?.inputs };
+  const file = checkFile(value, context, context.spelling?.plan, context.kept);
+  if (Array.isArray(file)) return () => ({ diagnostics: file, checked: null });
+  const included = context.plans && checkIncludes(file, context.plans, context);
+  let compiled: CheckedPlan | undefined;
+  return (inputs, spelling) => {
+    const main = { ...file, findings: file.findings.copy() };
+    const read = inputs && readInputs(main.root.declarations, inputs, spelling);
+    if (read) checkGiven(main.root, read, main.findings);
+    else checkDefaults(main.root, main.findings);
+    checkNestedLocks(main, new Map(included?.files));
+    const soFar = (): Diagnostic[] => [...main.diagnostics(main.findings), ...(included?.diagnostics ?? [])];
+    const { lock, labels } = main.root.fields;
+    const canSettle = read && (lock ?? labels) !== undefined && !soFar().some(isError);
+    const settled = canSettle && runFieldsOf(main, { ...defaultsOf(main.root.declarations), ...read.inputs });
+    const diagnostics = soFar();
+    if (diagnostics.some(isError)) return { diagnostics, checked: null, inputs: read?.inputs };
+    const checked = { ...(compiled ??= compile(main, included?.files ?? [], context)), ...settled };
+    const hasWarned = checkUntrustedFlow(checked, context, main.findings);
+    return { diagnostics: hasWarned ? soFar() : diagnostics, checked, inputs: read?.inputs };
+  };
 }
 
 function readOnce(plans: NamedPlans): NamedPlans {
