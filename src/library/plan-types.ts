@@ -1,8 +1,8 @@
 /** A plan as the compiler checks it. `Calls` are its tools, and `Written` is the plan itself, if it was inferred. */
 import type { z } from 'zod';
-import type { Plan, Step } from '../plan/schema.js';
 import type { StepKind } from '../plan/kinds/index.js';
 import type { SubPlan } from '../plan/kinds/plan.js';
+import type { Plan, Step } from '../plan/schema.js';
 import type { Json } from '../protocol.js';
 import type { NameIn, Value, Values } from './tool-types.js';
 

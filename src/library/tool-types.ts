@@ -86,7 +86,7 @@ type Call<Name, Input> =
 type CallOf<Given> = Given extends string
   ? Call<Given, unknown>
   : '~signature' extends keyof Given
-    ? Given extends DefinedTool<infer _Args, infer Name, infer Schema>
+    ? Given extends DefinedTool<unknown, infer Name, infer Schema>
       ? Call<Name, InputOf<Schema>>
       : never
     : Given extends { name: infer Name }

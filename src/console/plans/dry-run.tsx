@@ -79,7 +79,8 @@ function Call({ call, gates = [] }: { call: DryRun['calls'][number]; gates: Gate
   );
 }
 
-function Found({ found: { calls, gates, unknown, reads, usage, stopped } }: { found: DryRun }): ReactNode {
+function Found({ found }: { found: DryRun }): ReactNode {
+  const { calls, gates, unknown, failed_reads, reads, usage, stopped } = found;
   const [most, setMost] = useState<number>(bounds.callsInDryRun);
   const hasSpent = usage.tokens > 0 || usage.cost_usd > 0;
   return (
@@ -103,7 +104,7 @@ function Found({ found: { calls, gates, unknown, reads, usage, stopped } }: { fo
         {calls.length > 0 ? (
           <ol className="stack">
             {calls.slice(0, most).map((call, at) => (
-              <Call key={at} call={call} gates={own(gates, call.step_id)} />
+              <Call key={at} call={call} gates={own(gates, call.undo ? `${call.step_id}/@undo` : call.step_id)} />
             ))}
           </ol>
         ) : (
@@ -126,6 +127,11 @@ function Found({ found: { calls, gates, unknown, reads, usage, stopped } }: { fo
           <p>
             <Chips names={unknown.slice(0, bounds.namesInList)} total={unknown.length} />
           </p>
+          {failed_reads.slice(0, bounds.namesInList).map(({ step_id, message }) => (
+            <p key={step_id}>
+              <Name>{step_id}</Name> failed, perhaps for want of a change that was not made: <Text>{message}</Text>
+            </p>
+          ))}
         </Section>
       )}
     </>
