@@ -30,11 +30,11 @@ import {
   spellingOf,
 } from '../protocol.js';
 import type { Temporal } from './connection.js';
-import { findRun, isOpen } from './executions.js';
+import { findRun, isOpen, isUnchecked } from './executions.js';
 import { warningsAmong } from './opening-warnings.js';
 import { closed } from './queries.js';
 import { copyOfEnded, copyOfOpen } from './restored.js';
-import { notEnded } from './resume.js';
+import { awaitRuling, notEnded } from './resume.js';
 import { sendable } from './sendable.js';
 import { tooLateFor } from './sender.js';
 
@@ -131,7 +131,12 @@ function resumeCopy(run: Run, { plan: corrected, limit, ...resume }: Resume & Re
 export async function tryResume(temporal: Temporal, id: string, given: ResumeTrial, catalog: Catalog): Promise<Trial> {
   const inputs = Object.keys(given.inputs ?? {}).length > 0 ? sendable(given.inputs, 'inputs') : undefined;
   const trial = { ...asSent(given), inputs };
-  const execution = await findRun(temporal, id);
+  let execution = await findRun(temporal, id);
+  // If that other resume is refused, the run is still there to be resumed.
+  while (isOpen(execution) && isUnchecked(execution)) {
+    await awaitRuling(temporal, execution);
+    execution = await findRun(temporal, id);
+  }
   if (isOpen(execution)) return resumeRefused([notEnded(id)]);
   const run = await copyOfEnded(temporal, execution);
   if (typeof run === 'string') return resumeRefused(run);

@@ -21,7 +21,7 @@ import {
 
 const models = useModels();
 const { open, start, blocked } = useConsole({
-  config: () => ({ models: { default: models.entry() }, policy: { targets: { 't.write': ['to'] } } }),
+  config: () => ({ models: { default: models.entry() }, policy: { targets: { 't.write': ['recipient'] } } }),
 });
 const items = (page) => panel(page).locator('.conversation > li');
 const item = (page, name) => items(page).filter({ has: link(page, name) });
@@ -51,8 +51,8 @@ test('a conversation shows each reply and call, leads to its request, and stream
     },
     {
       calls: [
-        ['t__write', { name: 'mail', to: 'eve@example.com' }],
-        ['t__write', { name: 'copy', to: 'mallory@example.com' }],
+        ['t__write', { name: 'mail', recipient: 'eve@example.com' }],
+        ['t__write', { name: 'copy', recipient: 'mallory@example.com' }],
       ],
     },
     { pieces: pieces() },
@@ -76,12 +76,17 @@ test('a conversation shows each reply and call, leads to its request, and stream
 
   await follow(item(page, 'call[2]'), 'See the request');
   const request = card(page, run, 'support/call[2]@1');
-  await lists(request.locator('.marked'), ['to eve@example.com']);
+  await lists(request.locator('.marked'), ['recipient eve@example.com']);
   expect(await link(request, 'inputs.ticket').getAttribute('href')).toBe(`${run.path}?view=details`);
   await link(request, 'support/call[0]').waitFor();
   await isAccessible(page);
 
-  await run.decide({ step_id: 'support/call[2]', decision: 'modify', args: { to: 'bob@example.com' }, by: 'Ada' });
+  await run.decide({
+    step_id: 'support/call[2]',
+    decision: 'modify',
+    args: { recipient: 'bob@example.com' },
+    by: 'Ada',
+  });
   await run.wait();
   await run.decide({ step_id: 'support/call[3]', decision: 'reject', reason: 'Not a customer', by: 'Ada' });
   await follow(page, 'See it in the conversation of support');
@@ -113,7 +118,7 @@ test('an agent is approved with its tools in sight, and a long conversation has 
 });
 
 test('requests of the guard are selected one by one, never as alike', async () => {
-  models.script({ calls: [['t__write', { to: 'eve@example.com' }]] });
+  models.script({ calls: [['t__write', { recipient: 'eve@example.com' }]] });
   const plan = { id: 'tickets', ...support() };
   const runs = await Promise.all([blocked(plan, { inputs }), blocked(plan, { inputs })]);
   const page = await open('approver', '/');

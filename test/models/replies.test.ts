@@ -183,7 +183,7 @@ test('the judge asks again after a broken reply, counts both, and ignores a draf
     `<think>${fenced(judgment('accept'))}</think>So: ${judgment('fail')}`,
   );
   const question = { step: null, goal: null, criteria: 'Good', output: 'Text', error: null };
-  expect(await callJudge(await catalogWith(models.entry()), 'default', question, options)).toMatchObject({
+  expect(await callJudge(await catalogWith(models.entry()), question, options)).toMatchObject({
     judgment: { action: 'fail' },
     usage: { tokens: 240 },
   });

@@ -65,6 +65,7 @@ const cases = {
   inbox: lists(like({ entries: having({ id: 'a@1' }) })),
   locks: lists([]),
   validate: lists({ valid: true, diagnostics: [] }, { plan: echo }),
+  dryRun: { may: 'operator', input: () => ({ plan: echo }), gives: like({ stopped: null }) },
   tools: lists(having({ name: 't.read' })),
   names: lists({ models: [], plans: [] }),
   plans: lists([]),

@@ -11,7 +11,7 @@ const promised = {
       LogLine LogOptions Logs
       Config ConfigInput ConnectOptions Decision DefinedTool Diagnostic InboxEntry InboxOptions Json JsonObject LockStatus Modification
       Plan PlanSource Progress Receipt Report Request Resolution ResumeOptions ReviseOptions Run RunEvent RunStatus
-      RunSummary Spending StartOptions Step StepReport Tool ToolContext WaitOptions WatchOptions`,
+      RunSummary Spending StartOptions Step StepReport Tool ToolContext Trial WaitOptions WatchOptions`,
   },
   'testing.ts': { values: 'testPlan', types: 'Fault Mock TestCall TestOptions Tested' },
   'worker.ts': { values: 'createWorker', types: 'PlanWorker WorkerOptions' },

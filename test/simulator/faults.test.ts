@@ -3,6 +3,7 @@
 import { expect, test } from 'vitest';
 import { loadSimulator } from './bundle.mjs';
 
+/** `from` is the first seed that shows a fault, where it takes long to get there. */
 const faults = [
   {
     promise: 1,
@@ -43,6 +44,7 @@ const faults = [
     sound: 'if (!memory) return [];',
     faulty: 'if (memory || !memory) return [];',
     message: /out from under a quorum/,
+    from: 367,
   },
   {
     promise: 3,
@@ -51,7 +53,6 @@ const faults = [
     sound: 'attempt.count && !attempt.quorums',
     faulty: 'attempt.count',
     message: /without its quorum/,
-    // The seeds before this take a minute, and none retries such a call.
     from: 2539,
   },
   {
@@ -86,6 +87,7 @@ const faults = [
     sound: 'isInDoubt(step.record) || standsInTheWay(merge, step)',
     faulty: 'false',
     message: /called again after a write/,
+    from: 155,
   },
   {
     promise: 6,
@@ -102,6 +104,7 @@ const faults = [
     sound: '? blot : written',
     faulty: '? written : written',
     message: /was steered/,
+    from: 325,
   },
   {
     promise: 'of agents',
@@ -147,16 +150,13 @@ test.each(faults)('the checker of promise $promise sees that $name', { timeout: 
 
 test('the checkers see what the first version got wrong', { timeout: 300_000 }, async () => {
   const { playSeeds } = await loadSimulator();
-  const { failures } = playSeeds({ count: 1500, mostFailures: Infinity, neverUpgrade: true });
-  const messages = failures.flatMap(({ broken }) => broken.map(({ message }) => message));
-  const faults = [
-    /moved out from under a gate/,
-    /new plan took effect/,
-    /key served two/,
-    /sent in time/,
-    /"returned"/,
-  ];
-  expect(faults.filter((fault) => !messages.some((message) => fault.test(message)))).toEqual([]);
+  let unseen = [/moved out from under a gate/, /new plan took effect/, /key served two/, /sent in time/, /"returned"/];
+  for (let from = 1; from <= 1500 && unseen.length > 0; from += 50) {
+    const { failures } = playSeeds({ from, count: 50, mostFailures: Infinity, neverUpgrade: true });
+    const messages = failures.flatMap(({ broken }) => broken.map(({ message }) => message));
+    unseen = unseen.filter((fault) => !messages.some((message) => fault.test(message)));
+  }
+  expect(unseen).toEqual([]);
 });
 
 test('a fault that no longer fits the engine is refused', async () => {

@@ -29,7 +29,7 @@ export function createProbe() {
     if (args.undo) ctx.undoWith('t.write', { name: `undo ${args.name}` });
     return args.values ? args.values[Math.min(earlier, args.values.length - 1)] : args.value;
   }
-  const input = { type: 'object', properties: { count: { type: 'integer' }, to: { type: 'string' } } };
+  const input = { type: 'object', properties: { count: { type: 'integer' }, recipient: { type: 'string' } } };
   return {
     tools: ['read', 'write'].map((effect) => ({ name: `t.${effect}`, description: 'A probe', effect, input, run })),
     calls,
