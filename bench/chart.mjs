@@ -3,7 +3,7 @@ import { labels, mediansOf, seconds } from './results.mjs';
 const width = 720;
 const margin = 16;
 const line = 20;
-const barStart = 130;
+const barStart = 144;
 const longestBar = 500;
 
 const escape = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -15,11 +15,13 @@ const style = `
   .page { fill: #ffffff }
   .other { fill: #8c959f }
   .dplan { fill: #0969da }
+  .unshared { fill: #80b4f0 }
   @media (prefers-color-scheme: dark) {
     text { fill: #e6edf3 }
     .page { fill: #0d1117 }
     .other { fill: #6e7681 }
     .dplan { fill: #4493f8 }
+    .unshared { fill: #2a5a9c }
   }`;
 
 /** An SVG with a group of bars for each row, each group on its own scale. */
@@ -37,7 +39,7 @@ export function chartOf(rows) {
       const length = Math.max(1, Math.round((ms / longest) * longestBar));
       parts.push(
         `<text x="${barStart - 8}" y="${y}" text-anchor="end">${labels[side]}</text>`,
-        `<rect class="${side === 'dplan' ? side : 'other'}" x="${barStart}" y="${y - 12}" width="${length}" height="14"/>`,
+        `<rect class="${['dplan', 'unshared'].includes(side) ? side : 'other'}" x="${barStart}" y="${y - 12}" width="${length}" height="14"/>`,
         `<text x="${barStart + length + 6}" y="${y}">${seconds(ms)}</text>`,
       );
     }

@@ -11,8 +11,9 @@ const warmUpShare = 0.2;
 
 async function sample(row, name, side, size) {
   try {
-    const { ms, value } = await unlessInterrupted(side[row.work](size));
-    row.verify(value, size);
+    const task = (await row.prepare?.(size)) ?? size;
+    const { ms, value } = await unlessInterrupted(side[row.work](task));
+    row.verify(value, task);
     return Number(ms.toFixed(1));
   } catch (error) {
     throw new Error(`${row.name} on ${labels[name]}: ${error.message}`, { cause: error });
@@ -35,7 +36,7 @@ function show(result) {
     const ratio = side !== 'dplan' && medians.dplan ? `dplan takes ${(medians.dplan / ms).toFixed(2)} ×` : '';
     const samples = result.samples[side]?.map(seconds).join(', ');
     console.log(
-      `  ${labels[side].padEnd(16)}${seconds(ms).padStart(9)}  ${ratio.padEnd(21)}${samples ? `(${samples})` : ''}`,
+      `  ${labels[side].padEnd(19)}${seconds(ms).padStart(9)}  ${ratio.padEnd(21)}${samples ? `(${samples})` : ''}`,
     );
   }
   for (const verdict of verdictsOf(result)) console.log(`  ${verdict}`);

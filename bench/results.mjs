@@ -9,6 +9,7 @@ export const againstResults = path.join(import.meta.dirname, 'against.json');
 
 export const labels = {
   dplan: 'dplan',
+  unshared: 'dplan, sharing off',
   other: 'the other build',
   bare: 'bare Temporal',
   stock: 'stock Temporal',
@@ -17,7 +18,7 @@ export const labels = {
   path: 'critical path',
 };
 
-const order = ['chain', 'wide', 'batch', 'plans', 'graph', 'command', 'cold'];
+const order = ['chain', 'wide', 'writes', 'orders', 'plans', 'graph', 'command', 'cold'];
 const rank = ({ name }) => order.indexOf(name.split(':')[0]);
 
 export function readRows(file) {
@@ -51,14 +52,11 @@ export const seconds = (ms) => `${(ms / 1000).toFixed(ms < 1000 ? 3 : 2)} s`;
 /** One line for each target. A target with several sides is held against the fastest. */
 export function verdictsOf(row) {
   const medians = mediansOf(row);
-  return row.targets.map(({ against, atMost, fasterBy }) => {
+  return row.targets.map(({ against, atMost }) => {
     const absent = ['dplan', ...against].filter((side) => !(side in medians));
     if (absent.length > 0) return `not judged without ${absent.map((side) => labels[side]).join(' and ')}`;
     const [best] = against.toSorted((a, b) => medians[a] - medians[b]);
     const ratio = medians.dplan / medians[best];
-    const [claim, met] = atMost
-      ? [`${ratio.toFixed(3)} × ${labels[best]}, target at most ${atMost}`, ratio <= atMost]
-      : [`${(1 / ratio).toFixed(2)} × as fast as ${labels[best]}, target at least ${fasterBy}`, 1 / ratio >= fasterBy];
-    return `${claim}: ${met ? 'met' : 'MISSED'}`;
+    return `${ratio.toFixed(3)} × ${labels[best]}, target at most ${atMost}: ${ratio <= atMost ? 'met' : 'MISSED'}`;
   });
 }

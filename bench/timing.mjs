@@ -6,11 +6,12 @@ export async function timed(work) {
   return { ms: performance.now() - start, value };
 }
 
-/** The timed work of a side, from its way to run one chain and one wide workflow. */
-export function timedWork({ chain, wide }) {
+/** The timed work of a side, from its way to run one workflow of each kind. */
+export function timedWork({ chain, wide, orders }) {
   return {
     chain: (size) => timed(() => chain(size)),
     wide: (size) => timed(() => wide(size)),
+    orders: (size) => timed(() => orders(size)),
     plans: ({ plans, steps }) => timed(() => Promise.all(range(plans).map(() => chain({ steps })))),
   };
 }

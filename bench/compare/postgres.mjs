@@ -15,7 +15,7 @@ function findBinaries() {
   );
   if (found) return path.resolve(found);
   throw new Error(
-    'The peers need PostgreSQL. Put its `initdb` and `postgres` on PATH, or pass --sides dplan,bare,stock.',
+    'The peers need PostgreSQL. Put its `initdb` and `postgres` on PATH, or pass --sides dplan,unshared,bare,stock.',
   );
 }
 

@@ -23,6 +23,11 @@ interrupted.catch(() => {});
 
 export const unlessInterrupted = (promise) => Promise.race([interrupted, promise]);
 
+export function lazy(start) {
+  let started;
+  return () => (started ??= start());
+}
+
 export function atEnd(release) {
   releases.push(release);
 }

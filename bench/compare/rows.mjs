@@ -1,10 +1,13 @@
 // What is measured. A row names a kind of `work`, its size at a given scale, the sides that do it, and its targets.
+// Its `prepare` runs before each sample, untimed, and adds to the size what the work needs.
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { againstTarget } from '../builds.mjs';
+import { prepareOrders, verifyReports } from '../orders/setting.mjs';
 import { range } from '../shapes.mjs';
 import { criticalPath, generateGraph, readGraph, scaleGraph, verifyOrder } from './graphs.mjs';
 
+const ours = ['dplan', 'unshared'];
 const peers = ['langgraph', 'dbos'];
 const pathMs = 20_000;
 const largeGraphSteps = 1000;
@@ -19,11 +22,8 @@ const chain = {
   size: (scale) => ({ steps: scaled(500, scale) }),
   title: ({ steps }) => `Chain of ${counted(steps)} steps`,
   verify: (value, { steps }) => assert.equal(value, steps),
-  sides: ['dplan', 'bare', 'stock', ...peers],
-  targets: [
-    { against: ['bare'], atMost: 1.15 },
-    { against: ['stock'], fasterBy: 3.5 },
-  ],
+  sides: [...ours, 'bare', 'stock', ...peers],
+  targets: [{ against: peers, atMost: 0.5 }],
 };
 
 const wide = {
@@ -32,16 +32,30 @@ const wide = {
   size: (scale) => ({ steps: scaled(2000, scale), lanes: 16 }),
   title: ({ steps, lanes }) => `${counted(steps)} steps, ${lanes} at once`,
   verify: (values, { steps }) => assert.deepEqual(values, range(steps)),
-  sides: ['dplan', 'bare', ...peers],
-  targets: [{ against: ['bare'], atMost: 1.15 }],
+  sides: [...ours, 'bare', ...peers],
+  targets: [{ against: peers, atMost: 0.33 }],
 };
 
-const batch = {
-  ...wide,
-  name: 'batch',
-  size: (scale) => ({ ...wide.size(scale), batch: 100 }),
-  title: (size) => `${counted(size.steps)} steps with batch: ${size.batch}`,
-  targets: [{ against: peers, fasterBy: 4 }],
+/** Only dplan tells a write from a read, so the other sides do as in `chain`. A write never shares an activity. */
+const writes = {
+  ...chain,
+  name: 'writes',
+  size: (scale) => ({ ...chain.size(scale), tool: 'bench.write' }),
+  title: ({ steps }) => `Chain of ${counted(steps)} writes`,
+  sides: ['dplan', 'bare', ...peers],
+  targets: [{ against: ['bare'], atMost: 1.3 }],
+};
+
+const orders = {
+  name: 'orders',
+  work: 'orders',
+  size: (scale) => ({ files: scaled(1000, scale), pages: scaled(200, scale), regions: scaled(10, scale), lanes: 16 }),
+  title: ({ files, pages, regions }) =>
+    `Read ${counted(files)} files and ${counted(pages)} pages, write ${counted(regions)} reports`,
+  prepare: prepareOrders,
+  verify: verifyReports,
+  sides: [...ours, 'bare', ...peers],
+  targets: [],
 };
 
 const plans = {
@@ -50,7 +64,7 @@ const plans = {
   size: (scale) => ({ plans: scaled(100, scale), steps: 5 }),
   title: (size) => `${counted(size.plans)} plans of ${size.steps} steps at once`,
   verify: (values, size) => assert.deepEqual(values, Array(size.plans).fill(size.steps)),
-  sides: ['dplan', 'bare', ...peers],
+  sides: [...ours, 'bare', ...peers],
   targets: [{ against: ['bare'], atMost: 1.4 }],
 };
 
@@ -60,7 +74,7 @@ const graphRow = (name, steps) => ({
   size: (scale) => ({ graph: scaleGraph(steps, pathMs * scale) }),
   title: () => `Graph ${name}, ${counted(steps.length)} sleeps`,
   verify: verifyOrder,
-  sides: ['dplan'],
+  sides: ours,
   calculated: ({ graph }) => ({ path: criticalPath(graph, 'ms') }),
   targets: [{ against: ['path'], atMost: steps.length < largeGraphSteps ? 1.03 : 1.3 }],
 });
@@ -93,5 +107,5 @@ export function withOtherBuild(row) {
 export function allRows(graphFiles, scale) {
   const graphs = graphFiles.map((file) => graphRow(path.parse(file).name, readGraph(file)));
   if (graphs.length === 0) graphs.push(graphRow('generated', generateGraph(scaled(200, scale))));
-  return [chain, wide, batch, plans, ...graphs, command, cold];
+  return [chain, wide, writes, orders, plans, ...graphs, command, cold];
 }

@@ -9,11 +9,12 @@ import { freePorts } from '../../dist/local/ports.js';
 import { loopback } from '../../dist/local/settings.js';
 import { connect } from '../bare/client.mjs';
 import { importFrom, thisBuild } from '../builds.mjs';
+import { sharedWorkspace } from '../orders/setting.mjs';
 import { scratchProject } from '../project.mjs';
 import { timed, timedWork } from '../timing.mjs';
-import { chainPlan, graphPlan, widePlan } from './plans.mjs';
+import { chainPlan, graphPlan, ordersPlan, widePlan } from './plans.mjs';
 import { startPostgres } from './postgres.mjs';
-import { atEnd, runCommand, scratchFolder, startService } from './resources.mjs';
+import { atEnd, lazy, runCommand, scratchFolder, startService } from './resources.mjs';
 
 const inBench = (...parts) => path.join(import.meta.dirname, '..', ...parts);
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
@@ -22,18 +23,19 @@ const node = async (args, cwd) => JSON.parse(await runCommand(process.execPath, 
 /** Of all that has been started so far. */
 export const versions = { Node: process.versions.node };
 
-function lazy(start) {
-  let started;
-  return () => (started ??= start());
-}
-
 function outputOf(report) {
   assert.equal(report.status, 'completed', `The run is ${report.status}: ${report.error?.message}`);
   return report.output;
 }
 
-async function newProject(build) {
-  const { cwd, main, down, remove } = await scratchProject({ policy: { concurrency: limits.callsInFlight } }, build);
+async function newProject(build, settings) {
+  const config = {
+    workspace: sharedWorkspace(),
+    http: { allow_hosts: [loopback] },
+    policy: { concurrency: limits.callsInFlight, trust: ['filesystem.write_file'] },
+    ...settings,
+  };
+  const { cwd, main, down, remove } = await scratchProject(config, build);
   atEnd(remove);
   fs.writeFileSync(path.join(cwd, 'one.json'), JSON.stringify(chainPlan({ steps: 1 })));
   const command = () => timed(async () => outputOf(await node([main, 'run', 'one.json', '--json'], cwd)));
@@ -47,9 +49,9 @@ const temporalCli = lazy(async () => {
   return cli;
 });
 
-async function newStack(build) {
+async function newStack(build, settings) {
   await temporalCli();
-  const project = await newProject(build);
+  const project = await newProject(build, settings);
   const { address } = await node([project.main, 'up', '--json'], project.cwd);
   return { ...project, address };
 }
@@ -66,6 +68,8 @@ async function dplan(build, { cwd, command }) {
     ...timedWork({
       chain: async (size) => outputOf(await client.execute(chainPlan(size))),
       wide: async (size) => outputOf(await client.execute(widePlan(size))),
+      orders: async ({ inputs, lanes }) =>
+        outputOf(await client.execute({ ...ordersPlan, concurrency: lanes }, { inputs })),
     }),
     async graph({ graph }) {
       const plan = graphPlan(graph);
@@ -83,7 +87,11 @@ async function temporalSide(address) {
   const { execute, close } = await connect(address);
   atEnd(close);
   return {
-    ...timedWork({ chain: (size) => execute('chain', size), wide: (size) => execute('wide', size) }),
+    ...timedWork({
+      chain: (size) => execute('chain', size),
+      wide: (size) => execute('wide', size),
+      orders: (size) => execute('orders', size),
+    }),
     command: () => timed(() => node([inBench('bare/command.mjs'), address])),
   };
 }
@@ -126,11 +134,12 @@ async function peer(file, library) {
     child.send({ work, size });
     return (await once(child, 'message'))[0];
   };
-  return { chain: ask('chain'), wide: ask('wide'), plans: ask('plans') };
+  return { chain: ask('chain'), wide: ask('wide'), orders: ask('orders'), plans: ask('plans') };
 }
 
 export const sidesWith = (otherBuild) => ({
   dplan: lazy(async () => dplan(thisBuild, await stack())),
+  unshared: lazy(async () => dplan(thisBuild, await newStack(thisBuild, { temporal: { share_activities: false } }))),
   other: lazy(async () => dplan(otherBuild, await newStack(otherBuild))),
   bare: lazy(async () => temporalSide((await stack()).address)),
   stock: lazy(stock),
