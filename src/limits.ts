@@ -103,6 +103,9 @@ export const limits = {
   /** A marker is stale after this or the heartbeat timeout, whichever is longer. S3 tells time in whole seconds. */
   markerStaleMs: 4000,
   batchYieldMs: 100,
+  /** How often a tool must answer quickly before its reads share an activity, and for how long that begins calls. */
+  sharesAfter: 8,
+  stretchMs: 100,
   /** A change is refused if its undo would have to keep more than `undoBytes` or `undoEntries`. */
   files: { undoBytes: 256 * MiB, undoEntries: 10_000, listedEntries: 100_000, linksInPath: 40 },
   tables: {

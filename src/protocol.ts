@@ -13,4 +13,5 @@ export * from './protocol/quorums.js';
 export * from './protocol/report.js';
 export * from './protocol/request-kinds.js';
 export * from './protocol/retry.js';
+export * from './protocol/sharing.js';
 export * from './protocol/signing.js';

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import type { NativeConnection } from '@temporalio/worker';
+import { runIdInLogs, withAttemptLog } from './activities/attempt-log.js';
 import { createActivities } from './activities/index.js';
 import { buildCatalog } from './catalog/index.js';
 import { policyWarnings } from './catalog/policy-warnings.js';
@@ -13,7 +14,6 @@ import { externalStorage } from './storage/payloads.js';
 import type { Tracing } from './telemetry/index.js';
 import { startToolProcess } from './tool-process/index.js';
 import type { Tool } from './tools/tool.js';
-import { runIdInLogs, withAttemptLog } from './worker/attempt-log.js';
 import { connect, requireNamespace } from './worker/connect.js';
 import { createFairness } from './worker/fairness.js';
 import { ForgetfulWorker } from './worker/forgetful.js';

@@ -68,12 +68,12 @@ export function invoke(resources: Resources, call: Call, signal: AbortSignal): P
  * Temporal's limit on an activity runs on while other tools delay its call, and would cost the step an attempt. So
  * shortly before that limit the call goes back to the engine, which schedules it anew.
  */
-function handBackTime(): number {
+export function handBackTime(): number {
   return Date.now() + Context.current().info.startToCloseTimeoutMs - limits.toolProcess.handBackMs;
 }
 
 /** Makes a call that may be repeated, counting the attempts that Temporal has already made. */
-async function repeatable(resources: Resources, call: Attempt, handBackAt: number): Promise<CallResult> {
+export async function repeatable(resources: Resources, call: Attempt, handBackAt: number): Promise<CallResult> {
   const { info, cancellationSignal } = Context.current();
   const counted = { ...call, attempt: call.attempt + info.attempt - 1 };
   const result = await makeCall(resources, counted, optionsFor(resources, counted, cancellationSignal, handBackAt));

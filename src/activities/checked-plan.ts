@@ -1,5 +1,6 @@
 /** Checks a plan against this worker's tools, and gathers all that the engine needs to run it. */
 import { excludesStarter } from '../catalog/quorums.js';
+import { limits } from '../limits.js';
 import type { Prepared } from '../plan/compiled.js';
 import { planChecker, unknownPlan } from '../plan/index.js';
 import type { Diagnostic, Environment, JsonObject, Refusal, Spelling } from '../protocol.js';
@@ -56,7 +57,7 @@ export function forLog(warnings: Diagnostic[]): string[] {
 
 export function environmentOf(resources: CheckResources, tools: string[]): Environment {
   const { catalog, searchable, labelsSearchable, storeId } = resources;
-  const { judge, planner, policy } = catalog.config;
+  const { judge, planner, policy, temporal } = catalog.config;
   return {
     tools: Object.fromEntries([...tools, 'llm', 'code'].map((name) => [name, catalog.facts(name)])),
     ceilings: catalog.ceilings,
@@ -65,7 +66,8 @@ export function environmentOf(resources: CheckResources, tools: string[]): Envir
     planner: planner && { timeoutMs: planner.timeoutMs, maxTokens: planner.maxTokens },
     notifyOn: catalog.notifyOn,
     ...(catalog.gatherMs.length > 0 && { gatherMs: catalog.gatherMs }),
-    heartbeatTimeoutMs: catalog.config.temporal.heartbeatTimeoutMs,
+    heartbeatTimeoutMs: temporal.heartbeatTimeoutMs,
+    ...(temporal.shareActivities && { sharesAfter: limits.sharesAfter }),
     searchable,
     ...(labelsSearchable && { labelsSearchable }),
     storeId,

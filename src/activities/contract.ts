@@ -26,6 +26,8 @@ import type {
   Resume,
   SignedSignal,
   Signer,
+  Stretch,
+  StretchReport,
   Throttle,
 } from '../protocol.js';
 
@@ -45,6 +47,7 @@ export interface Activities {
   settleWrite: (marking: Marking, wait: boolean) => Promise<CallResult>;
   reconcile: (call: Call) => Promise<Reconciliation>;
   callBatch: (input: BatchInput) => Promise<CallResult[]>;
+  callStretch: (job: number, stretch: Stretch) => Promise<StretchReport>;
   callTool: (input: CallInput) => Promise<CallResult>;
   /** Gives what is wrong with the data, or null. */
   checkDecision: (check: DecisionCheck) => Promise<string | null>;

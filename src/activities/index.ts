@@ -14,6 +14,7 @@ import { preparePlan } from './prepare.js';
 import type { IdentifiedResources, Resources } from './resources.js';
 import { checkRevision } from './revision.js';
 import { checkSignatures, checkStart } from './signatures.js';
+import { attemptStretch } from './stretch.js';
 import { outliveThrottle } from './throttle.js';
 import { attemptWrite, settleWrite } from './write.js';
 
@@ -41,6 +42,7 @@ export function createActivities(resources: Resources): Activities {
     },
     reconcile: (call) => beating(() => withLogsStored(reconcile(resources, call))),
     callBatch: (input) => beating(() => withLogsStored(attemptBatch(resources, input))),
+    callStretch: (job, stretch) => beating(() => withLogsStored(attemptStretch(resources, job, stretch))),
     callTool: (input) => beating(() => withLogsStored(attemptCall(resources, input))),
     checkDecision: (check) => beating(() => checkDecision(resources, check)),
     notify: (notice) => beating(() => sendNotice(resources, notice)),

@@ -7,6 +7,7 @@ import {
   addUsage,
   type Call,
   type Effect,
+  isAction,
   type Json,
   type JsonObject,
   type Outcome,
@@ -50,14 +51,15 @@ export async function callTool(catalog: Catalog, call: ToolCall, options: CallOp
   return (await makeCall('run', catalog, call, options)).outcome;
 }
 
-/** Like `callTool`, and tells what the call has spent. */
+/** Like `callTool`, and tells what the call has spent, and how long a tool took to read. */
 export async function callWithUsage(
   catalog: Catalog,
   call: ToolCall,
   options: CallOptions,
 ): Promise<Omit<Made, 'done'>> {
-  const { outcome, delayed, usage } = await makeCall('run', catalog, call, options);
-  return { outcome, ...(delayed && { delayed }), ...(usage && { usage }) };
+  const { outcome, delayed, usage, ms } = await makeCall('run', catalog, call, options);
+  const isTimed = ms !== undefined && call.effect === 'read' && !isAction(call.tool);
+  return { outcome, ...(delayed && { delayed }), ...(usage && { usage }), ...(isTimed && { ms: Math.ceil(ms) }) };
 }
 
 /** Asks a tool whether a write took effect. It takes the path of any call, so its answer is checked like a result. */

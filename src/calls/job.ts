@@ -65,6 +65,7 @@ async function attempt(code: ToolCode, job: Attempt, args: unknown, hooks: JobHo
   });
   let done: boolean | undefined;
   let ended: Ended;
+  const began = performance.now();
   try {
     if (stop.aborted) throw stop.controller.signal.reason;
     let result = await code[job.kind](args, context);
@@ -77,7 +78,7 @@ async function attempt(code: ToolCode, job: Attempt, args: unknown, hooks: JobHo
         ? { kind: 'unusable', error: { ...error, type: 'invalid_output' }, output: thrown.output }
         : { kind: 'threw', error };
   }
-  return { outcome: undo === undefined ? ended : withUndo(ended, undo), done };
+  return { outcome: undo === undefined ? ended : withUndo(ended, undo), done, ms: performance.now() - began };
 }
 
 function contextOf({ context }: Attempt, hooks: JobHooks, stop: Stop, undoWith: ToolContext['undoWith']): ToolContext {

@@ -46,6 +46,8 @@ export interface JobResult {
   outcome: Outcome;
   /** What `reconcile` answered. */
   done?: boolean;
+  /** How long the tool's code took, by the clock of the process that ran it. */
+  ms?: number;
 }
 
 export interface RunningJob {

@@ -50,6 +50,7 @@ export interface Config {
     namespace: string;
     taskQueue: string;
     heartbeatTimeoutMs: number;
+    shareActivities: boolean;
     uiUrl?: string;
   };
 }
@@ -124,6 +125,7 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
       namespace: variable('TEMPORAL_NAMESPACE') ?? temporal.namespace,
       taskQueue: temporal.task_queue,
       heartbeatTimeoutMs: temporal.heartbeat_timeout,
+      shareActivities: temporal.share_activities,
       ...(temporal.ui_url && { uiUrl: temporal.ui_url.replace(/\/+$/, '') }),
     },
   };

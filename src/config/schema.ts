@@ -30,6 +30,7 @@ const temporal = z.strictObject({
   namespace: text.default('default'),
   task_queue: text.default('dplan'),
   heartbeat_timeout: heartbeatTimeout,
+  share_activities: z.boolean().default(true),
   ui_url: baseUrl('https://temporal.example.com').nullable().default(null),
 });
 

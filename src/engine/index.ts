@@ -10,6 +10,8 @@ export type {
   PlanCommand,
   SignalEvent,
   SignalName,
+  StretchCommand,
+  StretchEnd,
   TurnCommand,
 } from './messages.js';
 export { countedReportOf, reportOf, stepReport } from './reports/report.js';

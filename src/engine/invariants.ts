@@ -3,6 +3,7 @@ import { requestKinds } from '../protocol.js';
 import { isHeld } from './locks/claims.js';
 import { findStep, type Group, type Run, slotsOf, type Step, stepsOf } from './run/run.js';
 import { buildIndexes } from './run/tree.js';
+import { aheadIn } from './sharing/withdrawal.js';
 import { isInDoubt, landedOf } from './steps/ledger.js';
 import { deadlineOf } from './steps/phase.js';
 import { hasStepEnded, isSuperseded, isUnderWay, statusOfStep } from './steps/record.js';
@@ -44,6 +45,9 @@ function checkJobs(run: Run, steps: Step[]): void {
   demand(count('notify') === run.notifying, () => 'the notices in flight are miscounted');
   demand(count('check') === run.checking, () => 'the checks in flight are miscounted');
   const working = steps.filter(({ record }) => record.phase.name === 'working').map(({ id }) => id);
+  const ahead = jobs.flatMap((job) => (job.kind === 'stretch' ? aheadIn(job) : [])).map(({ step }) => step);
+  demand(ahead.sort().join() === [...run.reserved].sort().join(), () => `${ahead.join()} are ahead, and not reserved`);
+  demand(run.gathered === undefined, () => 'steps were gathered, and not sent');
   const served = jobs.flatMap(stepsOf);
   demand(working.sort().join() === served.sort().join(), () => `${working.join()} work, in jobs for ${served.join()}`);
 }

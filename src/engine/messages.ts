@@ -19,6 +19,8 @@ import type {
   Signer,
   Spelling,
   Starter,
+  Stretch,
+  StretchReport,
   Turn,
 } from '../protocol.js';
 
@@ -37,6 +39,9 @@ export type Event =
   | { type: 'told'; job: number }
   | { type: 'checked'; job: number; problem: string | null }
   | { type: 'batched'; job: number; results: (CallResult | null)[] }
+  /** What a shared activity says before its end. It is a signal, so anybody may have sent anything. */
+  | { type: 'reported'; job: unknown; report: unknown }
+  | ({ type: 'stretched'; job: number } & StretchEnd)
   | { type: 'reconciled'; job: number; found: Reconciliation }
   | { type: 'judged'; job: number; reply: JudgeReply }
   | { type: 'planned'; job: number; planned: Planned }
@@ -45,6 +50,9 @@ export type Event =
   /** A dry run waits for no task and no event. */
   | { type: 'passed_over'; stepId: string }
   | SignalEvent;
+
+/** `lost` stands for each result, if the activity gave none. */
+export type StretchEnd = { report: StretchReport } | { lost: CallResult };
 
 export interface SignalEvent {
   type: 'signal';
@@ -72,6 +80,12 @@ export interface BatchCommand extends BatchInput {
   maxAttempts: number;
 }
 
+export interface StretchCommand {
+  type: 'stretch';
+  job: number;
+  stretch: Stretch;
+}
+
 export interface TurnCommand {
   type: 'turn';
   job: number;
@@ -93,6 +107,7 @@ export interface PlanCommand {
 export type JobCommand =
   | CallCommand
   | BatchCommand
+  | StretchCommand
   | TurnCommand
   | PlanCommand
   | { type: 'lock'; job: number; requests: LockRequest[] }

@@ -23,7 +23,10 @@ import { type Capacity, hasTime } from './run/capacity.js';
 import { adoptPlan } from './run/create.js';
 import { endJob, stepAt, type Run, type Step } from './run/run.js';
 import type { Sent } from './run/state.js';
-import { admit } from './steps/admission.js';
+import { sendGathered } from './sharing/gather.js';
+import { endStretch, hearStretch } from './sharing/results.js';
+import { withdrawIfHalted } from './sharing/withdrawal.js';
+import { admitNext } from './steps/admission.js';
 import { endExpectation } from './steps/children.js';
 import { endInputCheck } from './steps/inputs.js';
 import { endJudging } from './steps/judge.js';
@@ -44,8 +47,10 @@ export function transition(run: Run, event: Event, now: number, capacity: Capaci
     return [];
   }
   fireTimers(run, event.type === 'tick');
-  apply(run, event);
+  apply(run, event, capacity);
   while (offerEvents(run) || advance(run, capacity));
+  sendGathered(run, capacity);
+  withdrawIfHalted(run);
   withdrawTurns(run);
   sendClaims(run);
   tellLocks(run);
@@ -58,7 +63,7 @@ function stepOfJob(run: Run, job: number, kind: FollowUp | 'turn' | 'sub_plan' |
   return stepAt(run, endJob(run, job, kind).step);
 }
 
-function apply(run: Run, event: Exclude<Event, { type: 'upgrade' }>): void {
+function apply(run: Run, event: Exclude<Event, { type: 'upgrade' }>, capacity: Capacity): void {
   switch (event.type) {
     case 'tick':
       return;
@@ -71,6 +76,10 @@ function apply(run: Run, event: Exclude<Event, { type: 'upgrade' }>): void {
       return endCalls(run, event.job, [event.result]);
     case 'batched':
       return endCalls(run, event.job, event.results);
+    case 'reported':
+      return hearStretch(run, event.job, event.report, capacity);
+    case 'stretched':
+      return endStretch(run, event.job, event, capacity);
     case 'turned':
       return endTurn(run, stepOfJob(run, event.job, 'turn'), event.turn);
     case 'told':
@@ -134,11 +143,7 @@ function advance(run: Run, capacity: Capacity): boolean {
     if (closing.record.phase.name === 'open') closing.kind.children?.ended(run, closing);
     return true;
   }
-  const ready = isHalted(run) ? undefined : run.ready.pop();
-  if (ready) {
-    if (!hasStepEnded(ready.record)) admit(run, ready);
-    return true;
-  }
+  if (!isHalted(run) && admitNext(run)) return true;
   const queued = nextInQueue(run);
   if (queued) {
     if (capacity.bytes <= 0) return false;

@@ -53,6 +53,15 @@ export const limits = {
   storeRetryMs: 2000,
   reconcileAttempts: 3,
   batchBytes: 4 * MiB,
+  sharing: {
+    /** A tool that takes no longer counts as quick, and one that takes more than `slowMs` goes back to single calls. */
+    quickMs: 5,
+    slowMs: 100,
+    /** How many calls an activity is given to make ahead. It follows what the last one got through. */
+    reach: { least: 16, first: 512, most: 2048 },
+    /** Of the calls of one activity, with the values that they read. */
+    bytes: MiB,
+  },
   /** When a run continues as new. Temporal ends a history at 51,200 events, 50 MiB or 10,000 signals. */
   history: {
     mostEvents: 30_000,

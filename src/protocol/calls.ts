@@ -91,6 +91,8 @@ export interface CallResult {
   /** How many times the tool was really called. */
   calls: number;
   usage?: Usage;
+  /** How long the code of a read took. Only a worker says. */
+  ms?: number;
 }
 
 /** What the engine needs to know of a tool. */
@@ -185,6 +187,8 @@ export interface Environment {
   /** The times for which its other entries gather requests. */
   gatherMs?: number[];
   heartbeatTimeoutMs: number;
+  /** A tool's reads share activities once it has answered quickly this often. If absent, none do. */
+  sharesAfter?: number;
   /** The store that holds the run's write markers. */
   storeId: string;
   /** Whether the namespace has the search attributes. Setting one that it lacks would stall the run. */

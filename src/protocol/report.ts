@@ -303,6 +303,8 @@ export type RunEventBody =
   /** `step_id` is null for the lock of the run's plan. */
   | { type: 'lock_waiting'; step_id: string | null; lock: string; holder: string | null }
   | { type: 'lock_taken' | 'lock_released'; step_id: string | null; lock: string }
+  /** Reads were made ahead of their steps, from this one on, and their results are not used. */
+  | { type: 'results_dropped'; step_id: string; count: number; reason: string }
   | { type: 'reconciled'; step_id: string; done: boolean }
   | { type: 'request_closed'; request_id: string; step_id: string | null; reason: string }
   | ({ type: 'decision' } & Omit<DecisionRecord, 'at'>)

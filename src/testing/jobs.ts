@@ -57,6 +57,8 @@ export async function perform(command: JobCommand, stage: Stage): Promise<Event[
       }
       return [{ type: 'batched', job, results }];
     }
+    case 'stretch':
+      throw new Error('Broken invariant: calls in memory are not timed, so no tool can have been found quick');
     case 'turn':
       await world.awaitTurn?.(command);
       return [{ type: 'turned', job, turn: { granted: true } }];

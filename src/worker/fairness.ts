@@ -8,7 +8,7 @@ import { RightOfWay } from './right-of-way.js';
 const { longestWaitMs, heartbeatShare, slotShare } = limits.fairness;
 
 /** What a run has many of. The rest is rare, and a person or a workflow task may be waiting for it. */
-const calls: ReadonlySet<string> = new Set<keyof Activities>(['callTool', 'callWrite', 'callBatch']);
+const calls: ReadonlySet<string> = new Set<keyof Activities>(['callTool', 'callWrite', 'callBatch', 'callStretch']);
 
 export interface Fairness {
   interceptor: ActivityInterceptorsFactory;

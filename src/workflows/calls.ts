@@ -9,7 +9,7 @@ import {
   TimeoutFailure,
   type ActivityOptions,
 } from '@temporalio/workflow';
-import type { BatchCommand, CallCommand } from '../engine/index.js';
+import type { BatchCommand, CallCommand, StretchCommand, StretchEnd } from '../engine/index.js';
 import { limits } from '../limits/versioned.js';
 import {
   retryDelayMs,
@@ -88,6 +88,20 @@ export function runBatch(
   )
     .callBatch({ calls, lanes, effect })
     .catch((error: unknown) => calls.map(() => lost(error, maxAttempts)));
+}
+
+/** One attempt: another would make the calls again that have been reported. */
+export function runStretch({ job, stretch }: StretchCommand, environment: Environment): Promise<StretchEnd> {
+  const { calls } = stretch;
+  const [first] = calls;
+  const summary = first ? summaryOf(first, ` and up to ${calls.length - 1} more`) : '';
+  const timeoutMs = calls.reduce((most, call) => Math.max(most, call.timeoutMs), 0);
+  return activities(optionsFor(summary, timeoutMs, 1, 0, environment))
+    .callStretch(job, stretch)
+    .then(
+      (report) => ({ report }),
+      (error: unknown) => ({ lost: lost(error, 1) }),
+    );
 }
 
 export function runReconcile(call: Call, environment: Environment): Promise<Reconciliation> {

@@ -5,7 +5,7 @@ import type { Planned } from '../plan/compiled.js';
 import { cutToBytes } from '../protocol/cut-to-bytes.js';
 import { type Environment, escalation, type JudgeQuestion, type JudgeReply, type Marking } from '../protocol.js';
 import { activities, persistently } from './activities.js';
-import { runBatch, runCall, runReconcile } from './calls.js';
+import { runBatch, runCall, runReconcile, runStretch } from './calls.js';
 import { cutsChildIds } from './patches.js';
 import { replan } from './replan.js';
 import { awaitTurn } from './turns.js';
@@ -18,6 +18,8 @@ export async function perform(command: JobCommand, environment: Environment, lef
       return { type: 'called', job, result: await runCall(command, environment, leftAlive) };
     case 'batch':
       return { type: 'batched', job, results: await runBatch(command, environment) };
+    case 'stretch':
+      return { type: 'stretched', job, ...(await runStretch(command, environment)) };
     case 'turn':
       return { type: 'turned', job, turn: await awaitTurn(command) };
     case 'lock': {

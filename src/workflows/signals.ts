@@ -9,7 +9,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { has, readSender, readSentAt, Rule, type SignalName } from '../engine/index.js';
-import { isJsonObject, type Receipt } from '../protocol.js';
+import { isJsonObject, type Receipt, reportSignal } from '../protocol.js';
 import type { Driver } from './driver.js';
 import { asSent } from './payload-converter.js';
 import type { Arrived } from './signal-line.js';
@@ -73,6 +73,12 @@ export function handleSignals(driver: Driver): void {
     const event = signalEvent(name, payload, stamp);
     if (event) deliver(driver, event);
   };
+  // It waits for no signature's check, or the end of its activity could overtake it.
+  setHandler(
+    defineSignal<[unknown, unknown]>(reportSignal),
+    (job, report) => driver.send({ type: 'reported', job, report }),
+    { description: 'What a worker tells the run of reads that share an activity. Not for people' },
+  );
   // Signals that came before this task wait in a buffer. Only the default handler gets them in the order they came.
   setDefaultSignalHandler(send);
   for (const [name, description] of signals) {

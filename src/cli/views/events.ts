@@ -73,6 +73,10 @@ function describe(event: RunEvent): Entry | null {
     case 'lock_released':
       // It shows in the holder's own ending.
       return null;
+    case 'results_dropped': {
+      const detail = `${event.count} read ahead, since ${event.reason}`;
+      return { word: 'dropped', style: 'dim', step: event.step_id, detail };
+    }
     case 'reconciled': {
       const detail = `the tool says that the write ${event.done ? 'took effect' : 'did not take effect'}`;
       return { word: 'checked', style: 'cyan', step: event.step_id, detail };

@@ -43,6 +43,8 @@ export function sentenceOf(event: RunEvent): string {
       return `Took the lock ${event.lock}`;
     case 'lock_released':
       return `Released the lock ${event.lock}`;
+    case 'results_dropped':
+      return `Dropped ${event.count} read ahead from here on, since ${event.reason}`;
     case 'reconciled':
       return `The tool says that the write ${event.done ? 'took effect' : 'did not take effect'}`;
     case 'decision':

@@ -11,10 +11,12 @@ import {
 import { cutShort, isAborted, mayGoOn } from '../ending/early.js';
 import { endJob, invariant, log, type Run, type Step, stepAt } from '../run/run.js';
 import { keepOutput } from '../run/values.js';
+import { notePace } from '../sharing/pace.js';
+import { withdrawStretches } from '../sharing/withdrawal.js';
 import { escalate } from '../steps/failure.js';
 import { judge } from '../steps/judge.js';
 import { awaitJudgment, endDoubt, registerUndo, setError, setOrder, takeEffect } from '../steps/ledger.js';
-import { effectOf, endStep, moveTo } from '../steps/moves.js';
+import { effectOf, endStep, moveTo, toolOf } from '../steps/moves.js';
 import { phases } from '../steps/phase.js';
 import { attemptsLeft, countAttempts, tryAgain } from '../steps/retry.js';
 import { passOver } from '../steps/unknown.js';
@@ -31,11 +33,16 @@ export function endCalls(run: Run, job: number, results: (CallResult | null)[]):
   steps.forEach((id, at) => {
     const step = stepAt(run, id);
     if (results[at] === null) return passOver(run, step);
-    const result = invariant(results[at], 'the result of a call');
-    const { attempt } = step.record;
-    attempt.latencyMs = (attempt.latencyMs ?? 0) + latencyMs;
-    withUsage(run, step, result.usage, () => endAttempt(run, step, result));
+    endCall(run, step, invariant(results[at], 'the result of a call'), latencyMs);
   });
+}
+
+export function endCall(run: Run, step: Step, result: CallResult, latencyMs: number): void {
+  const { attempt } = step.record;
+  attempt.latencyMs = (attempt.latencyMs ?? 0) + latencyMs;
+  if (effectOf(run, step) === 'read') notePace(run, toolOf(step.spec), result);
+  else withdrawStretches(run, `${step.id} has written meanwhile`);
+  withUsage(run, step, result.usage, () => endAttempt(run, step, result));
 }
 
 function endAttempt(run: Run, step: Step, { outcome, calls }: CallResult): void {

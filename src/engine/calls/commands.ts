@@ -5,14 +5,19 @@ import { idempotencyKey } from '../run/keys.js';
 import { invariant, startJob, type Run, type Step } from '../run/run.js';
 import { questionFor } from '../steps/judge.js';
 import { resultOf } from '../steps/ledger.js';
-import { effectOf } from '../steps/moves.js';
-import type { FollowUp } from '../steps/phase.js';
+import { effectOf, moveTo, startStep } from '../steps/moves.js';
+import { type FollowUp, phases } from '../steps/phase.js';
 import { attemptsLeft, attemptsOf } from '../steps/retry.js';
 import { has, Rule } from '../versions/rules.js';
 import { throttlesOf } from './turns.js';
 
 function startCalls(run: Run, steps: Step[], lanes: number): number {
   return startJob(run, { kind: 'calls', steps: steps.map(({ id }) => id), lanes, startedAt: run.state.now });
+}
+
+export function setToWork(run: Run, step: Step): void {
+  startStep(run, step);
+  moveTo(run, step, phases.working);
 }
 
 export function startCall(run: Run, step: Step): CallCommand {
@@ -58,7 +63,7 @@ function temporalAttempts(run: Run, step: Step): number {
   return isWatched ? 1 : Math.max(1, attemptsLeft(step));
 }
 
-function callOf(run: Run, step: Step): Call {
+export function callOf(run: Run, step: Step): Call {
   const { spec, kind, record } = step;
   const { secrets, feedback } = record.attempt;
   const calling = invariant(kind.call, 'the call of a step');

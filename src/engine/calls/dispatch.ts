@@ -2,30 +2,27 @@
 import { limits } from '../../limits/versioned.js';
 import { stopIfSpent } from '../ending/budget.js';
 import { cutShort, isHalted, mayFinish, mayGoOn } from '../ending/early.js';
-import { type Capacity, hasTime, issue } from '../run/capacity.js';
-import { invariant, type Run, type Step } from '../run/run.js';
-import { sizeOf } from '../run/values.js';
+import { bytesOfCall, type Capacity, hasTime, issue } from '../run/capacity.js';
+import { freeSlots, invariant, type Run, type Step } from '../run/run.js';
+import { mayShare } from '../sharing/eligible.js';
+import { gather } from '../sharing/gather.js';
 import { resolveArgs } from '../steps/arguments.js';
 import { judge } from '../steps/judge.js';
 import { claimKey } from '../steps/keys.js';
 import { needsAnswer, settle } from '../steps/ledger.js';
-import { effectOf, moveTo, startStep } from '../steps/moves.js';
-import { type FollowUp, phases } from '../steps/phase.js';
+import { effectOf } from '../steps/moves.js';
+import type { FollowUp } from '../steps/phase.js';
 import { isDoomed } from '../steps/standing.js';
 import { has, Rule } from '../versions/rules.js';
-import { startBatch, startCall, startFollowUp } from './commands.js';
+import { setToWork, startBatch, startCall, startFollowUp } from './commands.js';
 import { askAgain, spendPermission } from './doubt.js';
 import { takeOverDoubt } from './heirs.js';
 import { askForTurn, endTurn, throttleFor, throttlesOf } from './turns.js';
 
-const batchedCallBytes = 200;
-
-function freeSlots({ state: { plan, environment }, slots }: Run): number {
-  return Math.min(plan.settings.concurrency, environment.ceilings.concurrency, limits.callsInFlight) - slots;
-}
-
+/** A step whose call may be made ahead keeps its place until the worker has said, which takes a moment at most. */
 function firstQueued(run: Run): Step | undefined {
-  return isHalted(run) ? undefined : run.queued.first((step) => step.record.phase.name === 'queued');
+  const first = isHalted(run) ? undefined : run.queued.first((step) => step.record.phase.name === 'queued');
+  return first && run.reserved.has(first.id) ? undefined : first;
 }
 
 /** The step that gets the next slot, if one is free. What follows from a call is part of it, and is never put off. */
@@ -61,13 +58,9 @@ export function dispatch(run: Run, step: Step, capacity: Capacity): void {
   const throttle = next ? undefined : throttleFor(run, step);
   if (throttle) return issue(run, askForTurn(run, step, throttle), capacity);
   if (kind.call) clearForSending(run, step);
+  if (mayShare(run, step)) return gather(run, step, capacity);
   const command = kind.call ? startCall(run, step) : kind.startJob?.(run, step);
   issue(run, invariant(command, 'the job of a queued step'), capacity);
-}
-
-function setToWork(run: Run, step: Step): void {
-  startStep(run, step);
-  moveTo(run, step, phases.working);
 }
 
 /** The last word on a call before it goes out. */
@@ -108,7 +101,7 @@ function dispatchBatch(run: Run, first: Step, capacity: Capacity): void {
     setToWork(run, step);
     if (has(run, Rule.batchesEndDoubts)) clearForSending(run, step);
     steps.push(step);
-    bytes += batchedCallBytes + sizeOf(step.record.attempt.args);
+    bytes += bytesOfCall(step.record.attempt.args);
   }
   // The free slots are shared among the batches that are left, so that one large batch still runs side by side.
   const batchesLeft = Math.ceil(first.group.active / size);

@@ -50,7 +50,7 @@ export function drain(run: Run, { cause, stepId }: Ending): void {
   if (cause === 'abort') cancelJobs(run);
 }
 
-const cancellable: Job['kind'][] = ['calls', 'turn', 'reconcile', 'judge', 'criterion', 'plan', 'sub_plan'];
+const cancellable: Job['kind'][] = ['calls', 'stretch', 'turn', 'reconcile', 'judge', 'criterion', 'plan', 'sub_plan'];
 
 function cancelJobs(run: Run): void {
   for (const [job, { kind }] of run.jobs) if (cancellable.includes(kind)) run.commands.push({ type: 'cancel', job });

@@ -14,6 +14,11 @@ function coverage({ state, models }: Run): 'all' | 'agents' | undefined {
   return guard === undefined && (models.has('agent') || state.written) ? 'agents' : undefined;
 }
 
+/** Whether a model could come to steer a read of a tool with these targets. */
+export function watchesRead(run: Run, targets: string[] | undefined): boolean {
+  return targets !== undefined && targets.length > 0 && coverage(run) !== undefined;
+}
+
 export function undoName({ id }: Step): string {
   return `undo of ${id}`;
 }

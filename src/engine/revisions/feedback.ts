@@ -9,7 +9,7 @@ import type { Replan } from '../run/state.js';
 import { sizeOf } from '../run/values.js';
 import { errorOf } from '../steps/ledger.js';
 import { toolOf } from '../steps/moves.js';
-import { statusOfStep } from '../steps/record.js';
+import { hasCompleted, isSuperseded, statusOfStep } from '../steps/record.js';
 import { attemptsOf } from '../steps/retry.js';
 import { has, Rule } from '../versions/rules.js';
 import { windowOf } from './baseline.js';
@@ -37,7 +37,7 @@ export function contextFor(run: Run, { reason, feedback }: Replan): FeedbackCont
 /** A loop's instances are left out: a revision has one sub-plan for them all, so it could keep none of theirs. */
 function writtenPlans({ steps }: Group): [string, JsonObject][] {
   return steps.flatMap(({ id, index, record, inner }): [string, JsonObject][] => {
-    if (index !== undefined || ['completed', 'superseded'].includes(statusOfStep(record))) return [];
+    if (index !== undefined || hasCompleted(record) || isSuperseded(record)) return [];
     const inside = inner ? writtenPlans(inner) : [];
     return record.inside?.written ? [[id, record.inside.written], ...inside] : inside;
   });

@@ -11,6 +11,7 @@ import { refuse } from '../requests/receipts.js';
 import { log, stepAt, stepsOf, type Run, type Step } from '../run/run.js';
 import { readSaved, restoreRun, type StoredRun } from '../run/saving.js';
 import { sequenceAround } from '../run/tree.js';
+import { withdraw } from '../sharing/withdrawal.js';
 import { isInDoubt, raiseDoubt, setError } from '../steps/ledger.js';
 import { effectOf, endStep } from '../steps/moves.js';
 import { hasCompleted, hasStepEnded } from '../steps/record.js';
@@ -29,9 +30,10 @@ export function restoreEnded(stored: StoredRun): Run {
   if (state.phase === 'ended') return run;
   const message = 'Nobody knows whether this write took effect: its workflow was ended in Temporal during the call.';
   for (const [, job] of saved.jobs) {
+    if (job.kind === 'stretch') withdraw(run, job, 'the workflow was ended');
     for (const id of stepsOf(job)) {
       const step = stepAt(run, id);
-      if (job.kind === 'calls') countAttempts(step, 1);
+      if ('lanes' in job) countAttempts(step, 1);
       if (job.kind === 'calls' && effectOf(run, step) === 'write') {
         raiseDoubt(step.record, true);
         setError(step.record, { type: 'in_doubt', message });

@@ -20,6 +20,7 @@ import { stepNames, tryField } from '../run/names.js';
 import { findStep, iso, log, revisionOf, type Run, type Step } from '../run/run.js';
 import type { RunState } from '../run/state.js';
 import { buildIndexes } from '../run/tree.js';
+import { withdrawStretches } from '../sharing/withdrawal.js';
 import { fixUndo, resultOf } from '../steps/ledger.js';
 import { hasCompleted, isUnderWay, type StepRecord } from '../steps/record.js';
 import { attemptsOf } from '../steps/retry.js';
@@ -79,6 +80,7 @@ export function applyRevision(run: Run, draft: Draft): Diagnostic[] {
   const { by, feedback, machineWritten, revised, merge, root, records, diagnostics } = draft;
   const { named, additive, samePlan } = merge;
   if (diagnostics.length > 0) return diagnostics;
+  withdrawStretches(run, 'the plan was revised');
   if (machineWritten) rememberPersonal(run);
   if (machineWritten && !samePlan) noteWritten(run, revised.plan.root);
   if (state.replan?.reason === 'failure') state.spent.replans++;

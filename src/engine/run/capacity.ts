@@ -14,6 +14,7 @@ export interface Capacity {
 
 /** What an activity's command weighs beside its arguments. */
 const commandBytes = 1024;
+const callBytes = 200;
 const mostBytesInCharacter = 3;
 
 export function freshCapacity(): Capacity {
@@ -22,6 +23,11 @@ export function freshCapacity(): Capacity {
 
 export function hasTime(capacity: Capacity): boolean {
   return operationsSoFar() < (capacity.untilOperations ?? Infinity);
+}
+
+/** About what a call weighs among others in one activity. */
+export function bytesOfCall(args: unknown): number {
+  return callBytes + sizeOf(args);
 }
 
 export function issue(run: Run, command: JobCommand, capacity: Capacity): void {

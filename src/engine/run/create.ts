@@ -82,6 +82,7 @@ export function runOf(state: RunState): Run {
     unoffered: new Set(),
     isTellingLocks: false,
     turns: new Map(),
+    reserved: new Set(),
     slots: 0,
     receipts: new Map(),
     commands: [],

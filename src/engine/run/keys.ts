@@ -1,5 +1,6 @@
 /** A step's idempotency key. steps/keys.ts sees to it that one serves only one call. */
 import { fnv1a } from '../../protocol/fnv1a.js';
+import { own } from '../../protocol.js';
 import type { Run, Step } from './run.js';
 import type { RunState } from './state.js';
 
@@ -16,7 +17,10 @@ export function keyGeneration(step: Step): number {
 export function idempotencyKey(run: Run, step: Step): string {
   const { undoes } = step;
   const generation = keyGeneration(step);
-  return `${run.state.seed}-${fnv1a(undoes ? `undo ${step.id}` : step.id)}${generation > 0 ? `-${generation}` : ''}`;
+  const { seed, sharing } = run.state;
+  const spent = sharing?.spentKeys && own(sharing.spentKeys, step.id);
+  const name = undoes ? `undo ${step.id}` : spent ? `${step.id} ${spent}` : step.id;
+  return `${seed}-${fnv1a(name)}${generation > 0 ? `-${generation}` : ''}`;
 }
 
 /** Takes the keys of a run out of a text, so that two steps which pass their keys on can be seen to make one call. */

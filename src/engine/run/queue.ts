@@ -12,7 +12,7 @@ export class Queue<T> {
   push(item: T): void {
     const last = this.sorted.at(-1);
     if (last === undefined || !this.before(item, last)) this.sorted.push(item);
-    else (this.heap ??= new TinyQueue<T>([], (a, b) => (this.before(a, b) ? -1 : 0))).push(item);
+    else (this.heap ??= this.heapOf([])).push(item);
   }
 
   peek(): T | undefined {
@@ -30,6 +30,17 @@ export class Queue<T> {
       this.head = 0;
     }
     return first;
+  }
+
+  copy(): Queue<T> {
+    const copy = new Queue(this.before);
+    copy.sorted = this.sorted.slice(this.head);
+    if (this.heap) copy.heap = copy.heapOf([...this.heap.data]);
+    return copy;
+  }
+
+  private heapOf(items: T[]): TinyQueue<T> {
+    return new TinyQueue(items, (a, b) => (this.before(a, b) ? -1 : 0));
   }
 
   /** In no order. */

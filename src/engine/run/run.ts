@@ -1,4 +1,5 @@
 /** A run in memory: its state, and the indexes that keep the cost of an event apart from the size of the plan. */
+import { limits } from '../../limits/versioned.js';
 import type { Action, CompiledPlan, CompiledStep } from '../../plan/compiled.js';
 import type { DecisionRecord, Json, JsonObject, RunEventBody } from '../../protocol.js';
 import type { Kind, KindOf } from '../kinds/kind.js';
@@ -119,6 +120,10 @@ export interface Run extends Indexes {
   isTellingLocks: boolean;
   /** By step: its wait for a turn under a throttle. */
   turns: Map<string, { job: number; since: number; isWithdrawn?: true }>;
+  /** Within a transition: the steps that have been given a slot, and are to share an activity. */
+  gathered?: { steps: Step[]; bytes: number };
+  /** The steps whose calls a worker may be making ahead. */
+  reserved: Set<string>;
   /** Slots of `concurrency` in use. */
   slots: number;
   /** By token; null while the decision waits for its check. */
@@ -154,12 +159,17 @@ export function revisionOf({ state }: Run): number {
 }
 
 export function stepsOf(job: Job): string[] {
+  if (job.kind === 'stretch') return job.calls.flatMap(({ step, state }) => (state === 'begun' ? step : []));
   return job.kind === 'calls' ? job.steps : 'step' in job ? [job.step] : [];
 }
 
 /** How many slots of `concurrency` a job takes. */
 export function slotsOf(job: Job): number {
-  return job.kind === 'calls' ? job.lanes : 'step' in job || job.kind === 'criterion' ? 1 : 0;
+  return 'lanes' in job ? job.lanes : 'step' in job || job.kind === 'criterion' ? 1 : 0;
+}
+
+export function freeSlots({ state: { plan, environment }, slots }: Run): number {
+  return Math.min(plan.settings.concurrency, environment.ceilings.concurrency, limits.callsInFlight) - slots;
 }
 
 export function startJob(run: Run, job: Job): number {

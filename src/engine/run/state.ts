@@ -17,6 +17,7 @@ import type {
   RevisionRecord,
   RunEvent,
   Sender,
+  SharedCall,
   Signer,
   Starter,
   StepError,
@@ -63,6 +64,7 @@ export type Job =
   | { kind: 'check'; request: string }
   /** One call, or a batch of them, `lanes` at a time. */
   | { kind: 'calls'; steps: string[]; lanes: number; startedAt: number }
+  | StretchJob
   | { kind: 'turn'; step: string }
   | { kind: 'reconcile'; step: string }
   | { kind: 'judge'; step: string }
@@ -74,6 +76,40 @@ export type Job =
   | { kind: 'revise' }
   | { kind: 'lock' }
   | { kind: 'notify' };
+
+/** Reads that share an activity. */
+export interface StretchJob {
+  kind: 'stretch';
+  calls: StretchedCall[];
+  lanes: number;
+  startedAt: number;
+  /** The worker has said which calls it makes. */
+  isReported?: true;
+  /** Why no result of a call that is ahead may be used any longer. */
+  withdrawn?: string;
+  isCancelled?: true;
+}
+
+export interface StretchedCall extends Pick<SharedCall, 'after'> {
+  step: string;
+  tool: string;
+  /**
+   * While it is `ahead` its step has not begun, and is reserved, so that the call is not made twice. One that is
+   * `dropped` is still under way, and nobody waits for it.
+   */
+  state: 'begun' | 'ahead' | 'dropped' | 'over';
+  /** Of a call that is ahead, once they are known. */
+  args?: JsonObject;
+}
+
+export interface Sharing {
+  /** By tool: how often it has answered quickly since it last was slow. */
+  quick: Record<string, number>;
+  /** How many calls the next stretch may make ahead. */
+  reach?: number;
+  /** By step: how many of its keys may have served a call whose result was not used. */
+  spentKeys?: Record<string, number>;
+}
 
 export interface Ending {
   /** `lock`: the plan's lock has refused it a place in its queue. */
@@ -173,6 +209,7 @@ export interface RunState {
   lockRequests?: LockRequest[];
   /** By tool: its rates, where a worker has said that they are no longer those of `environment`. */
   throttles?: Record<string, Throttle[]>;
+  sharing?: Sharing;
   /** For each `gather` of the config's `notify`: the requests that are to be one notice. */
   gathering?: { ms: number; until: number; ids: string[] }[];
   decisions: DecisionRecord[];

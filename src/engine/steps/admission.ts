@@ -17,6 +17,7 @@ import { judge } from './judge.js';
 import { isInDoubt } from './ledger.js';
 import { skipStep } from './moves.js';
 import { obstacleTo, whenIsFalse } from './outcomes.js';
+import { hasStepEnded } from './record.js';
 import { comesOfUnknown, mayNotRun, passOver } from './unknown.js';
 
 /** Each says whether the step may go on. If not, it has moved the step to where it ends or waits. */
@@ -28,6 +29,13 @@ const checkpoints: ((run: Run, step: Step) => boolean)[] = [
   askAboutEarlierWrite,
   askAtGate,
 ];
+
+/** Admits the first step whose turn has come, and says whether there was one. */
+export function admitNext(run: Run): boolean {
+  const step = run.ready.pop();
+  if (step && !hasStepEnded(step.record)) admit(run, step);
+  return step !== undefined;
+}
 
 export function admit(run: Run, step: Step): void {
   for (const passes of checkpoints) if (!passes(run, step)) return;

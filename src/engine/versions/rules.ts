@@ -77,6 +77,8 @@ export const Rule = {
   retriesShowAnswers: 2,
   /** A planner is told the tool and the arguments of each earlier step, and why a person rejected one. */
   plannersSeeCalls: 2,
+  /** The reads of a tool that has proved quick share activities. */
+  quickReadsShare: 2,
 } as const;
 
 export const firstVersion = 1;

@@ -1,9 +1,9 @@
 /** Logs how each attempt ends. An error's message may quote arguments or output, so only its type is given. */
 import { ApplicationFailure, Context, log } from '@temporalio/activity';
 import type { ActivityInterceptors } from '@temporalio/worker';
-import type { Activities } from '../activities/contract.js';
 import type { LogConfig } from '../config/monitoring.js';
 import type { Call, CallResult } from '../protocol.js';
+import type { Activities } from './contract.js';
 
 type Fields = Record<string, unknown>;
 
@@ -43,7 +43,12 @@ async function logged(call: Call, isWrite: boolean, attempt: () => Promise<CallR
   }
 }
 
-export function withAttemptLog(activities: Activities, { level }: LogConfig): Activities {
+/** For one of many calls in an activity. Even a line that is dropped costs as much as a quick call. */
+export function logSharedEnd(call: Call, result: CallResult, { level }: LogConfig): void {
+  if (level === 'debug' || result.outcome.kind !== 'returned') logEnd(result, placeOf(call), false);
+}
+
+export function withAttemptLog(activities: Activities, config: LogConfig): Activities {
   return {
     ...activities,
     callTool: (input) => logged(input.call, false, () => activities.callTool(input)),
@@ -52,8 +57,7 @@ export function withAttemptLog(activities: Activities, { level }: LogConfig): Ac
       const results = await activities.callBatch(input);
       for (const [at, call] of input.calls.entries()) {
         const result = results[at];
-        // Even a line that is dropped costs as much as a quick call.
-        if (result && (level === 'debug' || result.outcome.kind !== 'returned')) logEnd(result, placeOf(call), false);
+        if (result) logSharedEnd(call, result, config);
       }
       return results;
     },
