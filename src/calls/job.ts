@@ -7,6 +7,7 @@ import type { SegmentStore, ToolContext } from '../tools/tool.js';
 import { UnusableOutput } from '../tools/unusable-output.js';
 import { callError, returnedError, thrownError } from './call-error.js';
 import type { Mask } from './mask.js';
+import { startTiming } from './own-time.js';
 import { readSpending } from './spending.js';
 import { toJson } from './to-json.js';
 
@@ -65,7 +66,7 @@ async function attempt(code: ToolCode, job: Attempt, args: unknown, hooks: JobHo
   });
   let done: boolean | undefined;
   let ended: Ended;
-  const began = performance.now();
+  const endTiming = startTiming();
   try {
     if (stop.aborted) throw stop.controller.signal.reason;
     let result = await code[job.kind](args, context);
@@ -78,7 +79,7 @@ async function attempt(code: ToolCode, job: Attempt, args: unknown, hooks: JobHo
         ? { kind: 'unusable', error: { ...error, type: 'invalid_output' }, output: thrown.output }
         : { kind: 'threw', error };
   }
-  return { outcome: undo === undefined ? ended : withUndo(ended, undo), done, ms: performance.now() - began };
+  return { outcome: undo === undefined ? ended : withUndo(ended, undo), done, ms: endTiming() };
 }
 
 function contextOf({ context }: Attempt, hooks: JobHooks, stop: Stop, undoWith: ToolContext['undoWith']): ToolContext {

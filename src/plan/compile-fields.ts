@@ -5,8 +5,10 @@ import type { Plan } from './schema.js';
 
 /** Drops the keys whose value is undefined. */
 export function defined<T extends object>(object: T): T {
+  const kept: Partial<T> = {};
+  for (const key in object) if (object[key] !== undefined) kept[key] = object[key];
   // Only optional keys can be undefined, so the type still holds.
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+  return kept as T;
 }
 
 export function ifGiven<T, U>(value: T | undefined, convert: (value: T) => U): U | undefined {

@@ -13,7 +13,8 @@ export function losesDigits(written: string): boolean {
 
 /** For JSON that another parser will read. It takes linear time, and leaves all else as it is, faults too. */
 export function quoteLongIntegers(json: string, isLong: (written: string) => boolean = isLongInteger): string {
-  if (!/\d{16}/.test(json)) return json;
+  // Digits in a digest or a fraction are common, and begin no number.
+  if (!/(?<![\w."])\d{16}/.test(json)) return json;
   let inString = false;
   return json.replace(/\\[^]|"|-?\d[\d.eE+-]*/g, (token) => {
     if (token === '"') inString = !inString;

@@ -1,6 +1,7 @@
 /** Keeps built-in tools inside the workspace, and away from its protected paths. */
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Config } from '../config/index.js';
 import { limits } from '../limits.js';
 import { codeOf } from '../thrown.js';
@@ -54,6 +55,8 @@ async function realPath(target: string, links = 0): Promise<string> {
   return link === null ? entry : realPath(path.resolve(folder, link), links + 1);
 }
 
+const nextLooks = new WeakMap<Config, Promise<Workspace>>();
+
 export class Workspace {
   private constructor(
     /** A real path, like all that the methods return. */
@@ -62,8 +65,20 @@ export class Workspace {
     private readonly protections: Protection[],
   ) {}
 
-  /** Open it for each call, since links may change between calls. */
-  static async open(config: Config): Promise<Workspace> {
+  /** Open it for each call, since links may change between calls. Calls that ask before the look begins share it. */
+  static open(config: Config): Promise<Workspace> {
+    let next = nextLooks.get(config);
+    if (!next) {
+      next = setImmediate().then(() => {
+        nextLooks.delete(config);
+        return Workspace.look(config);
+      });
+      nextLooks.set(config, next);
+    }
+    return next;
+  }
+
+  private static async look(config: Config): Promise<Workspace> {
     const protections = protectionsOf(config).map(async (protection) => {
       const real = await Promise.all(protection.places.map((place) => realPath(place).catch(() => place)));
       return { ...protection, places: [...protection.places, ...real].map(fold) };
