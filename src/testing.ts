@@ -7,7 +7,7 @@ import { loadPlan, numbersOfLoaded, PlanError, zodDiagnostics } from './plan/ind
 import type { Report } from './protocol.js';
 import { type Fault, faultsOf } from './testing/faults.js';
 import type { PlanTest, TestCall } from './testing/plan-test.js';
-import { forTests, prepareTrial, problemsOf, tryOut } from './testing/run-test.js';
+import { forTests, prepareTest, problemsOf, tryOut } from './testing/run-test.js';
 import { testSchema } from './testing/schema.js';
 import type { Tool } from './tools/tool.js';
 
@@ -50,15 +50,15 @@ export async function testPlan(plan: object | string, options: TestOptions = {})
   const source = isFile ? await loadPlan(path.resolve(cwd ?? '.', plan)) : plan;
   const catalog = await catalogWith(await toConfig(config, cwd), tools);
   try {
-    const trial = prepareTrial(forTests(catalog), source, test, { plan: numbersOfLoaded(source) });
-    if ('diagnostics' in trial) throw new PlanError(trial.diagnostics);
-    const tried = await tryOut(trial);
+    const ready = prepareTest(forTests(catalog), source, test, { plan: numbersOfLoaded(source) });
+    if ('diagnostics' in ready) throw new PlanError(ready.diagnostics);
+    const tried = await tryOut(ready);
     const problems = problemsOf(test, tried);
     if (problems.length > 0) throw new Error(problems.join('\n'));
     return {
       report: tried.report,
       calls: tried.world.calls,
-      faults: faults ? await faultsOf(trial, tried) : [],
+      faults: faults ? await faultsOf(ready, tried) : [],
     };
   } finally {
     await catalog.close();

@@ -123,12 +123,16 @@ async function admitAndRun(
   return { ...result, outcome: mask.outcome(result.outcome) };
 }
 
+export function toolNamed({ actions, tools, undoTools }: Catalog, name: string): CatalogTool | undefined {
+  return actions.get(name) ?? tools.get(name) ?? undoTools.get(name);
+}
+
 /** Gives the outcome instead, if the call cannot be made. */
 function admit(
   catalog: Catalog,
   call: ToolCall,
 ): { tool: CatalogTool; args: JsonObject; secrets: JobContext['secrets'] } | Outcome {
-  const tool = catalog.actions.get(call.tool) ?? catalog.tools.get(call.tool) ?? catalog.undoTools.get(call.tool);
+  const tool = toolNamed(catalog, call.tool);
   if (tool === undefined) return missingTool(call.tool, catalog);
   const saving = savingIn(tool, call.args);
   const forbidden = [call.tool, ...(saving ? [saving.as] : [])].find((name) => catalog.denies(name));

@@ -15,7 +15,7 @@ export type {
   TurnCommand,
 } from './messages.js';
 export { countedReportOf, reportOf, stepReport } from './reports/report.js';
-export { stepsAfter, stepsBefore } from './reports/resumption.js';
+export { hasStandingWrite, stepsAfter, stepsBefore } from './reports/resumption.js';
 export { openRequests, progressOf, statusOf, watchOf } from './reports/status.js';
 export { treeOfRun } from './reports/tree.js';
 export { receiptOf } from './requests/receipts.js';

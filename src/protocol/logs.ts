@@ -29,6 +29,11 @@ export function roleId(role: 'judge' | 'planner', stepId?: string): string {
   return stepId === undefined ? `@${role}` : `${stepId}/@${role}`;
 }
 
+/** How a test and a dry run name the undo of a step. */
+export function undoId(stepId: string): string {
+  return `${stepId}/@undo`;
+}
+
 export function isRoleId(id: string): boolean {
   return /(^|\/)@(judge|planner)$/.test(id);
 }

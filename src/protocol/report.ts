@@ -332,3 +332,6 @@ export interface Notice {
   /** For the entries with this `gather`: the requests that opened within it. `request` is the first. */
   gathered?: { ms: number; requests: Request[] };
 }
+
+/** Ends the message of an error that the same plan would meet again. A report's error has no field to say so. */
+export const correctAndResume = 'resume with that plan.';

@@ -10,7 +10,3 @@ export function lineOf(address: string): string[] {
   const outer = /^(.+?)(\/(?:turn|call)\[\d+\]|\[\d+\]|\/[^/[]+)$/.exec(address)?.[1];
   return outer === undefined ? [address] : [address, ...lineOf(outer)];
 }
-
-export function undoOf(address: string): string {
-  return `${address}/@undo`;
-}

@@ -9,7 +9,7 @@ import type { Event, Run, TurnCommand } from '../engine/index.js';
 import { limits } from '../limits.js';
 import { PlanError } from '../plan/index.js';
 import type { DryRun } from '../protocol/dry-run.js';
-import { roleId } from '../protocol/logs.js';
+import { roleId, undoId } from '../protocol/logs.js';
 import {
   allowsRetry,
   type CallResult,
@@ -25,7 +25,6 @@ import {
   type Spelling,
   takesResult,
 } from '../protocol.js';
-import { undoOf } from './addresses.js';
 import { decisionOn, wantedBy } from './deciding.js';
 import { Gates } from './gates.js';
 import { resourcesOf } from './jobs.js';
@@ -78,7 +77,7 @@ class DryWorld implements World {
     const message = await checkDecision({ catalog: this.catalog }, { tool, args });
     if (message !== null) return { outcome: { kind: 'refused', error: { type: 'invalid_args', message } }, calls: 0 };
     this.calls.push({ step_id: stepId, tool, args, gated: gates.length > 0, ...(isUndo && { undo: true }) });
-    if (gates.length > 0) this.gates.set(isUndo ? undoOf(stepId) : stepId, gates);
+    if (gates.length > 0) this.gates.set(isUndo ? undoId(stepId) : stepId, gates);
     return this.passOver();
   }
 
@@ -129,14 +128,14 @@ class DryWorld implements World {
 
 /** A step with others inside stands for itself only if it may have added more of them. */
 function unknownOf({ run, report }: Played, calls: DryRun['calls']): string[] {
-  const listed = new Set(calls.map(({ step_id, undo }) => (undo ? undoOf(step_id) : step_id)));
+  const listed = new Set(calls.map(({ step_id, undo }) => (undo ? undoId(step_id) : step_id)));
   const steps = report.steps.flatMap(({ id }) => run.steps.get(id) ?? []);
   const unknown = steps.filter(({ record, inner, kind }) =>
     inner ? record.attempt.unknown === 'output' && kind.children?.grows : record.attempt.unknown,
   );
   const undos = steps.filter(({ record }) => record.ledger.undo?.record?.attempt.unknown);
   const rounds = run.state.plan.settings.rolling && run.state.hasUnknowns ? [roleId('planner')] : [];
-  return [...unknown.map(({ id }) => id), ...undos.map(({ id }) => undoOf(id)), ...rounds].filter(
+  return [...unknown.map(({ id }) => id), ...undos.map(({ id }) => undoId(id)), ...rounds].filter(
     (id) => !listed.has(id),
   );
 }

@@ -1,12 +1,9 @@
 /** Runs a test again with each of its calls failing in turn, and with each of its writes cut off. */
-import type { Step } from '../engine/run/run.js';
-import { landedOf } from '../engine/steps/ledger.js';
-import { effectOf } from '../engine/steps/moves.js';
-import { hasCompleted, isUndone } from '../engine/steps/record.js';
+import { hasStandingWrite } from '../engine/index.js';
 import { limits } from '../limits.js';
 import type { RequestKind, RunStatus } from '../protocol.js';
 import { withoutIndexes } from './addresses.js';
-import { type Trial, type Tried, tryOut } from './run-test.js';
+import { type PreparedTest, type Tried, tryOut } from './run-test.js';
 import type { TestWorld } from './test-world.js';
 import type { Calling } from './world.js';
 
@@ -40,15 +37,18 @@ function callsToTry(made: Calling[]): Calling[] {
 }
 
 function writesLeft({ run, report }: Tried): string[] {
-  const hasWritten = (step: Step): boolean =>
-    !step.inner && effectOf(run, step) !== 'read' && (hasCompleted(step.record) || landedOf(step.record) !== undefined);
   const steps = report.steps.flatMap(({ id }) => run.steps.get(id) ?? []);
-  return steps.filter((step) => hasWritten(step) && !isUndone(step.record)).map(({ id }) => id);
+  return steps.filter((step) => hasStandingWrite(run, step)).map(({ id }) => id);
 }
 
-async function tryFault(trial: Trial, earlier: TestWorld, stepId: string, fault: Fault['fault']): Promise<Fault> {
+async function tryFault(
+  ready: PreparedTest,
+  earlier: TestWorld,
+  stepId: string,
+  fault: Fault['fault'],
+): Promise<Fault> {
   const assumed = new Set<string>();
-  const tried = await tryOut(trial, {
+  const tried = await tryOut(ready, {
     earlier,
     fault(call) {
       if (call.stepId !== stepId || call.isUndo) return undefined;
@@ -57,7 +57,7 @@ async function tryFault(trial: Trial, earlier: TestWorld, stepId: string, fault:
     },
     mock({ address, tool }) {
       // A built-in undo needs no mock.
-      if (!trial.catalog.undoTools.has(tool ?? '')) assumed.add(address);
+      if (!ready.catalog.undoTools.has(tool ?? '')) assumed.add(address);
       if (address.endsWith('@judge')) return { output: 'escalate' };
       return { output: address.endsWith('@planner') ? { give_up: 'It has no mock.' } : tool === 'llm' ? '' : null };
     },
@@ -74,11 +74,11 @@ async function tryFault(trial: Trial, earlier: TestWorld, stepId: string, fault:
   };
 }
 
-export async function faultsOf(trial: Trial, { world }: Tried): Promise<Fault[]> {
+export async function faultsOf(ready: PreparedTest, { world }: Tried): Promise<Fault[]> {
   const faults: Fault[] = [];
   for (const { stepId, effect } of callsToTry(world.made)) {
-    faults.push(await tryFault(trial, world, stepId, 'error'));
-    if (effect !== 'read') faults.push(await tryFault(trial, world, stepId, 'crash'));
+    faults.push(await tryFault(ready, world, stepId, 'error'));
+    if (effect !== 'read') faults.push(await tryFault(ready, world, stepId, 'crash'));
   }
   return faults;
 }

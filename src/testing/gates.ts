@@ -1,7 +1,8 @@
 /** Remembers where a run in memory has asked for approval. Nobody gave it, so no real call may follow from it. */
 import type { Run } from '../engine/index.js';
+import { undoId } from '../protocol/logs.js';
 import type { GateReason, Request } from '../protocol.js';
-import { lineOf, undoOf } from './addresses.js';
+import { lineOf } from './addresses.js';
 import type { Calling } from './world.js';
 
 export class Gates {
@@ -10,13 +11,13 @@ export class Gates {
   note({ kind, step_id: id, gates = [{ reason: 'plan' }] }: Request, { undoing }: Run): void {
     if (kind !== 'approval' || id === null) return;
     this.asked.set(
-      undoing ? undoOf(id) : id,
+      undoing ? undoId(id) : id,
       gates.map(({ reason }) => reason),
     );
   }
 
   /** Who has set those on the call, or on a step around it. */
   on({ stepId, isUndo }: Calling): GateReason[] {
-    return [...new Set((isUndo ? [undoOf(stepId)] : lineOf(stepId)).flatMap((id) => this.asked.get(id) ?? []))];
+    return [...new Set((isUndo ? [undoId(stepId)] : lineOf(stepId)).flatMap((id) => this.asked.get(id) ?? []))];
   }
 }

@@ -1,6 +1,6 @@
 /** Makes a call with a mock in the place of the tool's code, and all else as on a worker. */
 import { checkDecision } from '../activities/decision.js';
-import { callWithUsage, noteUndoEffect } from '../calls/call.js';
+import { callWithUsage, noteUndoEffect, toolNamed } from '../calls/call.js';
 import type { ToolCode } from '../catalog/catalog-tool.js';
 import type { Catalog } from '../catalog/index.js';
 import { jsonSchemaProblem } from '../catalog/tool-schema.js';
@@ -9,7 +9,7 @@ import { offeredIn } from '../models/agent/offer.js';
 import { modelArguments } from '../models/arguments.js';
 import { type CallResult, isJsonObject, type Json, type JsonObject, savingIn, type TurnOutput } from '../protocol.js';
 import { type ToolContext, ToolError } from '../tools/tool.js';
-import { undoneBy, undoToolOf } from '../tools/undo.js';
+import { undoToolOf } from '../tools/undo.js';
 import type { Mock } from './plan-test.js';
 import type { MockEntry } from './schema.js';
 import { type Calling, Halt } from './world.js';
@@ -78,7 +78,7 @@ async function parseArgs(
   { tool, secrets }: Calling,
   args: JsonObject,
 ): ReturnType<ToolCode['parseArgs']> {
-  if (undoneBy(tool) !== null && catalog.undoTools.has(tool)) return { ok: true, args };
+  if (catalog.undoTools.has(tool)) return { ok: true, args };
   if (!secrets?.length) return code.parseArgs(args);
   const message = await checkDecision({ catalog }, { tool, args });
   return message === null ? { ok: true, args } : { ok: false, message };
@@ -92,7 +92,7 @@ export interface Mocking {
 }
 
 export async function mockedCall(catalog: Catalog, call: Calling, { take, isAssumed }: Mocking): Promise<CallResult> {
-  const tool = catalog.actions.get(call.tool) ?? catalog.tools.get(call.tool) ?? catalog.undoTools.get(call.tool);
+  const tool = toolNamed(catalog, call.tool);
   let mock: Mock | undefined;
   let halt: Halt | undefined;
   const standIn = (code: ToolCode): ToolCode => ({

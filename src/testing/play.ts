@@ -9,7 +9,7 @@ import { type Report, requestKinds } from '../protocol.js';
 import { Driver } from './driver.js';
 import { perform } from './jobs.js';
 import { Locks } from './locks.js';
-import { Halt, type World } from './world.js';
+import { Endless, Halt, type World } from './world.js';
 
 export interface Setting {
   catalog: Catalog;
@@ -27,6 +27,7 @@ export interface Played {
   report: Report;
   /** Why it was stopped short, if it was. */
   halt?: string;
+  isEndless?: boolean;
 }
 
 class Play {
@@ -60,7 +61,7 @@ class Play {
       if (driver.run.state.phase === 'ended' || this.isBlocked()) return;
       const { deadline } = driver;
       if (deadline === undefined)
-        throw new Halt('The run never ends: nothing is under way, and no timeout is left to run out.');
+        throw new Endless('The run never ends: nothing is under way, and no timeout is left to run out.');
       await this.world.awaitTime?.(deadline - driver.now);
       await this.keepBounds();
       driver.skipToDeadline();
@@ -106,14 +107,14 @@ class Play {
     const made = (this.calls.get(stepId) ?? 0) + 1;
     this.calls.set(stepId, made);
     if (made > limits.testing.callsOfStep)
-      throw new Halt(`The run does not end: ${stepId} has been called ${count(limits.testing.callsOfStep)} times.`);
+      throw new Endless(`The run does not end: ${stepId} has been called ${count(limits.testing.callsOfStep)} times.`);
   }
 
   private async keepBounds(): Promise<void> {
     const { mostMs, signal } = this.setting;
     const now = performance.now();
     if (now - this.begunAt >= mostMs - 1)
-      throw new Halt(`The run has not ended after ${mostMs / 1000} s of real time.`);
+      throw new Endless(`The run has not ended after ${mostMs / 1000} s of real time.`);
     signal?.throwIfAborted();
     if (now - this.yieldedAt < limits.testing.yieldMs) return;
     await setImmediate();
@@ -124,12 +125,12 @@ class Play {
 export async function play(setting: Setting, world: World): Promise<Played> {
   const playing = new Play(setting, world);
   const halt = await playing.toEnd().catch((error: unknown) => {
-    if (error instanceof Halt) return error.message;
+    if (error instanceof Halt) return error;
     throw error;
   });
   const { run } = playing.driver;
   const report = reportOf(run);
-  if (typeof halt === 'string') return { run, report, halt };
+  if (halt instanceof Halt) return { run, report, halt: halt.message, isEndless: halt instanceof Endless };
   const [request] = report.requests;
   // The clock was stopped for the request, with other steps still asleep.
   if (request && report.status === 'running') report.status = requestKinds[request.kind].status;

@@ -14,7 +14,7 @@ import {
 } from '../protocol.js';
 import { nameOf } from './people.js';
 import type { PlanTest } from './plan-test.js';
-import { prepareTrial, problemsOf, tryOut } from './run-test.js';
+import { prepareTest, problemsOf, tryOut } from './run-test.js';
 import type { MockEntry, WholeDecision } from './schema.js';
 import type { Slot } from './script.js';
 import type { Variation } from './test-world.js';
@@ -148,8 +148,8 @@ export async function recordTest(catalog: Catalog, run: Run): Promise<{ file: Js
   const steps = run.root.steps.filter(({ record }) => !record.leftOut);
   const given: PlanTest = { inputs: run.state.inputs, run: { id, started_at } };
   const recorder = new Recorder(catalog, run, report);
-  const trial = prepareTrial(catalog, source, given);
-  if (!('diagnostics' in trial)) await tryOut(trial, recorder);
+  const ready = prepareTest(catalog, source, given);
+  if (!('diagnostics' in ready)) await tryOut(ready, recorder);
   const written = {
     name: `as the run ${id}`,
     ...given,
@@ -162,8 +162,8 @@ export async function recordTest(catalog: Catalog, run: Run): Promise<{ file: Js
   // Through JSON, which leaves out what is undefined.
   const test = JSON.parse(JSON.stringify(written)) as PlanTest & JsonObject;
   const problems =
-    'diagnostics' in trial
-      ? trial.diagnostics.filter(isError).map(({ message }) => message)
-      : problemsOf(test, await tryOut({ ...trial, test }));
+    'diagnostics' in ready
+      ? ready.diagnostics.filter(isError).map(({ message }) => message)
+      : problemsOf(test, await tryOut({ ...ready, test }));
   return { file: { plan: source, tests: [test] }, problems };
 }

@@ -11,7 +11,7 @@ import { play, type Played } from './play.js';
 import { TestWorld, type Variation } from './test-world.js';
 
 /** A test whose plan has passed the checks with its inputs. */
-export interface Trial {
+export interface PreparedTest {
   catalog: Catalog;
   prepared: Prepared;
   test: PlanTest;
@@ -27,12 +27,17 @@ export function forTests(catalog: Catalog): Catalog {
   return config.models.length > 0 ? catalog : { ...catalog, checkContext: { ...checkContext, models: undefined } };
 }
 
-export function prepareTrial(catalog: Catalog, plan: unknown, test: PlanTest, spelling?: Spelling): Trial | Refusal {
+export function prepareTest(
+  catalog: Catalog,
+  plan: unknown,
+  test: PlanTest,
+  spelling?: Spelling,
+): PreparedTest | Refusal {
   const prepared = prepareRun(resourcesOf(catalog), plan, test.inputs ?? {}, spelling);
   return 'diagnostics' in prepared ? prepared : { catalog, prepared, test };
 }
 
-export async function tryOut({ catalog, prepared, test }: Trial, variation?: Variation): Promise<Tried> {
+export async function tryOut({ catalog, prepared, test }: PreparedTest, variation?: Variation): Promise<Tried> {
   const { id = 'test', started_at = '2030-01-01T00:00:00Z', started_by = 'tester' } = test.run ?? {};
   const world = new TestWorld(catalog, test, variation);
   const start = { runId: id, startedAt: Date.parse(started_at), startedBy: accountName(started_by) };
@@ -40,8 +45,8 @@ export async function tryOut({ catalog, prepared, test }: Trial, variation?: Var
 }
 
 /** Why the test fails. None if it passes. */
-export function problemsOf({ expect }: PlanTest, { report, run, halt, world }: Tried): string[] {
-  if (halt !== undefined) return [halt, ...(halt.startsWith('The run') ? standing(report) : [])];
+export function problemsOf({ expect }: PlanTest, { report, run, halt, isEndless, world }: Tried): string[] {
+  if (halt !== undefined) return [halt, ...(isEndless ? standing(report) : [])];
   const problems = [...world.people.refusals(run), ...unmet(expect ?? {}, report, world.calls), ...world.unused()];
   return problems.length > 0 ? [...problems, ...standing(report)] : [];
 }

@@ -11,7 +11,7 @@ import { withoutIndexes } from './addresses.js';
 import { type Fault, faultsOf } from './faults.js';
 import { resourcesOf } from './jobs.js';
 import type { PlanTest } from './plan-test.js';
-import { problemsOf, type Trial, tryOut } from './run-test.js';
+import { problemsOf, type PreparedTest, tryOut } from './run-test.js';
 import { testFileSchema } from './schema.js';
 
 export interface TestFile {
@@ -73,20 +73,20 @@ export function checkTestedPlan(
 
 export interface Suite {
   file: string | null;
-  trials: (Trial & { name: string })[];
+  runnable: (PreparedTest & { name: string })[];
   /** The steps that no test has reached so far. Files that test one plan share it. */
   unreached: Set<string>;
 }
 
 /** The plan has passed its checks, so what is wrong now is wrong with a test's inputs. */
-export function prepareTrials(
+export function prepareTests(
   catalog: Catalog,
   { document, tests }: TestFile,
   plan: Document,
-): { trials: Suite['trials']; diagnostics: Diagnostic[] } {
+): { runnable: Suite['runnable']; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
   const prepare = preparer(resourcesOf(catalog), plan.value, { plan: plan.numbers });
-  const trials = tests.flatMap((test, at) => {
+  const runnable = tests.flatMap((test, at) => {
     const prepared = prepare(test.inputs ?? {}, { inputs: numbersUnder(document, ['tests', at, 'inputs']) });
     if (!('diagnostics' in prepared)) return { catalog, prepared, test, name: String(test.name) };
     for (const { code, message, hint } of prepared.diagnostics.filter(isError))
@@ -95,7 +95,7 @@ export function prepareTrials(
       );
     return [];
   });
-  return { trials, diagnostics: document.locate(diagnostics) };
+  return { runnable, diagnostics: document.locate(diagnostics) };
 }
 
 export function stepsOf({ root }: CheckedPlan): Set<string> {
@@ -107,20 +107,20 @@ function expectsNothing({ expect }: PlanTest): boolean {
   return Object.keys({ ...steps, ...others }).length === 0;
 }
 
-export async function* runSuite({ file, trials, unreached }: Suite, withFaults: boolean): AsyncGenerator<TestResult> {
-  for (const trial of trials) {
+export async function* runSuite({ file, runnable, unreached }: Suite, withFaults: boolean): AsyncGenerator<TestResult> {
+  for (const ready of runnable) {
     const begunAt = performance.now();
-    const tried = await tryOut(trial);
+    const tried = await tryOut(ready);
     const { steps, status } = tried.report;
     for (const step of steps)
       if (step.started_at !== null && step.status !== 'skipped') unreached.delete(withoutIndexes(step.id));
-    const problems = problemsOf(trial.test, tried);
-    if (expectsNothing(trial.test))
+    const problems = problemsOf(ready.test, tried);
+    if (expectsNothing(ready.test))
       problems.push(`The test expects nothing. Add, for example, expect: { status: ${status} }.`);
     const ok = problems.length === 0;
-    const faults = withFaults && { faults: ok ? await faultsOf(trial, tried) : [] };
+    const faults = withFaults && { faults: ok ? await faultsOf(ready, tried) : [] };
     yield {
-      name: trial.name,
+      name: ready.name,
       ok,
       message: ok ? null : problems.join('\n'),
       file,

@@ -4,7 +4,7 @@ import type { Catalog } from '../catalog/index.js';
 import type { Event, Run } from '../engine/index.js';
 import { readJudgment } from '../models/judge-prompt.js';
 import { nameHint, quote } from '../plan/wording.js';
-import { roleId } from '../protocol/logs.js';
+import { roleId, undoId } from '../protocol/logs.js';
 import {
   type CallResult,
   escalation,
@@ -21,7 +21,7 @@ import {
   type Request,
 } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
-import { lineOf, undoOf } from './addresses.js';
+import { lineOf } from './addresses.js';
 import { Gates } from './gates.js';
 import { errorOf, mockedCall, type Mocking } from './mocked-call.js';
 import { People, type Prompter } from './people.js';
@@ -42,7 +42,7 @@ export interface Variation extends Prompter {
 }
 
 function slotOf({ stepId, tool, args, isUndo }: Calling): Slot {
-  if (isUndo) return { address: undoOf(stepId), tool };
+  if (isUndo) return { address: undoId(stepId), tool };
   return { address: stepId, tool, aliases: tool === 'llm' && args.agent ? lineOf(stepId).slice(1, 2) : [] };
 }
 

@@ -36,3 +36,6 @@ export interface World {
 export class Halt extends Error {
   override readonly name = 'Halt';
 }
+
+/** The run would never end, so where its steps stand is worth showing. */
+export class Endless extends Halt {}

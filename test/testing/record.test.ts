@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { recordTest } from '../../src/testing/record.js';
-import { forTests, prepareTrial, tryOut } from '../../src/testing/run-test.js';
+import { forTests, prepareTest, tryOut } from '../../src/testing/run-test.js';
 import { testFileSchema } from '../../src/testing/schema.js';
 import { expr } from '../support/steps.js';
 import { ok, shop, step } from './shop.js';
@@ -82,7 +82,7 @@ test.each([
 ])('a run with %s gives a test that passes', async (_, plan, given) => {
   const { catalog: load, called } = shop();
   const catalog = forTests(await load(config));
-  const { run, report, halt } = await tryOut(prepareTrial(catalog, plan, given));
+  const { run, report, halt } = await tryOut(prepareTest(catalog, plan, given));
   const { file, problems } = await recordTest(catalog, run);
   expect([halt, problems, called]).toEqual([undefined, [], []]);
   expect(testFileSchema.parse(file).tests[0].expect).toMatchObject({ status: report.status, output: report.output });

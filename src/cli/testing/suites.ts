@@ -6,7 +6,7 @@ import { loadConfig } from '../../config/index.js';
 import { type Document, makeDiagnostic, readDocumentFile, unknownPlan } from '../../plan/index.js';
 import { type Diagnostic, isError } from '../../protocol.js';
 import { forTests } from '../../testing/run-test.js';
-import { checkTestedPlan, prepareTrials, readTestFile, stepsOf, type Suite } from '../../testing/test-file.js';
+import { checkTestedPlan, prepareTests, readTestFile, stepsOf, type Suite } from '../../testing/test-file.js';
 import { DocumentError } from '../failure.js';
 import { readPlanArgument } from '../plan-argument.js';
 import { warn } from '../terminal/output.js';
@@ -49,9 +49,9 @@ export class Suites {
     const name = plan.file && path.relative('.', plan.file);
     const unreached = this.unreached.get(name) ?? stepsOf(checked);
     this.unreached.set(name, unreached);
-    const { trials, diagnostics: ofInputs } = prepareTrials(catalog, file, plan);
+    const { runnable, diagnostics: ofInputs } = prepareTests(catalog, file, plan);
     diagnostics.push(...ofInputs);
-    return { file: document.file, trials, unreached };
+    return { file: document.file, runnable, unreached };
   }
 
   private async catalogFor(folder: string): Promise<Catalog> {

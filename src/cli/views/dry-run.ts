@@ -1,4 +1,5 @@
 import type { DryRun } from '../../protocol/dry-run.js';
+import { undoId } from '../../protocol/logs.js';
 import type { GateReason } from '../../protocol.js';
 import { paint } from '../terminal/color.js';
 import { count, counted, dollars, indented, safe, safeLines } from '../terminal/text.js';
@@ -27,7 +28,7 @@ export function dryRunLines({ calls, gates, unknown, failed_reads, reads, usage,
   return [
     calls.length > 0 ? `It would make ${counted(calls.length, 'call')}:` : 'It came to no write and no gated call.',
     ...calls.flatMap((call) =>
-      indented(callLines(call, gatesOf.get(call.undo ? `${call.step_id}/@undo` : call.step_id) ?? [])),
+      indented(callLines(call, gatesOf.get(call.undo ? undoId(call.step_id) : call.step_id) ?? [])),
     ),
     ...(unknown.length > 0
       ? [

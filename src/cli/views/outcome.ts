@@ -1,6 +1,6 @@
 import { commandLine } from '../../protocol/command-line.js';
 import type { Summary } from '../../protocol/overview.js';
-import { hasEnded, type Metrics } from '../../protocol.js';
+import { correctAndResume, hasEnded, type Metrics } from '../../protocol.js';
 import { paintStatus } from '../terminal/color.js';
 import { count, counted, dollars, duration, safe } from '../terminal/text.js';
 import { waitText } from './locks.js';
@@ -21,7 +21,7 @@ export function resumeLines({ run_id, status, totals, last_rejected, error }: Su
   // A rejection stands through a plain resume.
   const from = status === 'rejected' && last_rejected !== null ? ['--from', last_rejected] : [];
   // The same plan would fail in the same way.
-  if (error?.message.endsWith('resume with that plan.'))
+  if (error?.message.endsWith(correctAndResume))
     return ['', `Resume it with a corrected plan: ${commandLine('resume', [run_id, 'PLAN'])}`];
   return ['', `Resume it: ${commandLine('resume', [run_id], from)}`];
 }

@@ -3,6 +3,7 @@ import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { count, counted, dollars } from '../../protocol/amounts.js';
 import type { DryRun } from '../../protocol/dry-run.js';
+import { undoId } from '../../protocol/logs.js';
 import { type GateReason, own } from '../../protocol.js';
 import { type Action, useAction } from '../api/action.js';
 import { post } from '../api/http.js';
@@ -104,7 +105,7 @@ function Found({ found }: { found: DryRun }): ReactNode {
         {calls.length > 0 ? (
           <ol className="stack">
             {calls.slice(0, most).map((call, at) => (
-              <Call key={at} call={call} gates={own(gates, call.undo ? `${call.step_id}/@undo` : call.step_id)} />
+              <Call key={at} call={call} gates={own(gates, call.undo ? undoId(call.step_id) : call.step_id)} />
             ))}
           </ol>
         ) : (

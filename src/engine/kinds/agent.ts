@@ -1,6 +1,6 @@
 /** An `agent` step as a whole. Its turns and calls are steps inside it, and each round is added when the last has ended. */
 import type { CompiledStep } from '../../plan/compiled.js';
-import { canonicalJson, type Json } from '../../protocol.js';
+import { canonicalJson, correctAndResume, type Json } from '../../protocol.js';
 import { carrySteps, objectionIn } from '../agents/carry.js';
 import { untoldQuestion, untoldUndos } from '../agents/news.js';
 import { callSpecs, offerOf, planOf, planOfOffer, turnSpec, underAgent } from '../agents/offer.js';
@@ -67,7 +67,7 @@ function ended(run: Run, step: AgentStep): void {
 
   // Calls whose results no turn is left to hear are not made. A person's `retry` is good for one more turn.
   if (turns >= spec.action.max_turns && attempt.limit === undefined) {
-    const message = `The agent had no accepted answer after ${turns} turns. To go on from here, raise \`agent.max_turns\` in the plan, and resume with that plan.`;
+    const message = `The agent had no accepted answer after ${turns} turns. To go on from here, raise \`agent.max_turns\` in the plan, and ${correctAndResume}`;
     return judge(run, step, { type: 'limit', message });
   }
   if (round?.calls.length === 0 && choice?.calls.length && !hasNews)

@@ -2,6 +2,7 @@
 import { isTrue } from '../../expression/index.js';
 import type { CompiledStep } from '../../plan/compiled.js';
 import { shorten } from '../../protocol/safe-text.js';
+import { correctAndResume } from '../../protocol.js';
 import { mayGoOn } from '../ending/early.js';
 import { insideOf } from '../guard/flow.js';
 import { carryRounds } from '../revisions/rounds.js';
@@ -61,7 +62,7 @@ function ended(run: Run, step: Step): void {
   const { until, max, everyMs } = repeatOf(step);
   // A person's `retry` is good for one more round.
   if (done >= max && attempt.limit === undefined) {
-    const message = `\`repeat.until\` did not hold in ${done} rounds: ${shorten(until, 200)}. To go on from here, raise \`repeat.max\` in the plan, and resume with that plan.`;
+    const message = `\`repeat.until\` did not hold in ${done} rounds: ${shorten(until, 200)}. To go on from here, raise \`repeat.max\` in the plan, and ${correctAndResume}`;
     return failStep(run, step, { type: 'limit', message });
   }
   attempt.limit = undefined;

@@ -1,6 +1,6 @@
 /** Tells what a resume or a revision has done to a run, by comparing its steps with those that it had before. */
 import type { Fates, StepAgain } from '../../protocol/trial.js';
-import type { Run } from '../run/run.js';
+import type { Run, Step } from '../run/run.js';
 import { isInDoubt, landedOf } from '../steps/ledger.js';
 import { effectOf, toolOf } from '../steps/moves.js';
 import {
@@ -19,13 +19,18 @@ export interface StepBefore extends Pick<StepAgain, 'id' | 'tool' | 'was' | 'und
   wasInDoubt: boolean;
 }
 
+/** Its own write has taken effect, and was not undone. */
+export function hasStandingWrite(run: Run, step: Step): boolean {
+  const { record, inner } = step;
+  const stands = (hasCompleted(record) || landedOf(record) !== undefined) && !isUndone(record);
+  return stands && !inner && effectOf(run, step) !== 'read';
+}
+
 export function stepsBefore(run: Run): StepBefore[] {
   return [...run.steps.values()]
     .filter(({ record }) => !isSuperseded(record))
     .map((step) => {
-      const { id, spec, record, inner, group } = step;
-      const stands = (hasCompleted(record) || landedOf(record) !== undefined) && !isUndone(record);
-      const hasWritten = stands && !inner && effectOf(run, step) !== 'read';
+      const { id, spec, record, group } = step;
       const undone = isUndone(record) || undefined;
       return {
         id,
@@ -33,7 +38,7 @@ export function stepsBefore(run: Run): StepBefore[] {
         was: statusOfStep(record),
         undone,
         parent: group.owner?.id,
-        hasWritten,
+        hasWritten: hasStandingWrite(run, step),
         wasInDoubt: isInDoubt(record),
       };
     });
