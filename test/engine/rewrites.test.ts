@@ -163,6 +163,21 @@ describe('a sub-plan that is dropped and listed again', () => {
     run.resume({ steps: [hold] }).revise({ steps: [sub, hold] });
     expect(run.inFlight).toEqual(['p/r']);
   });
+
+  test('is not shown to the planner while it is dropped', () => {
+    const subs = ['p', 'q'].map((id) => ({ id, plan: { goal: 'Read' } }));
+    const environment = { planner: { timeoutMs: 1000 } };
+    const run = start({ order: 'graph', steps: subs }, { environment })
+      .plans({ steps: [read('r')] })
+      .plans({ steps: [read('r')] })
+      .throws('p/r')
+      .throws('q/r');
+    run
+      .resume({ on_failure: 'replan', steps: [subs[1]] })
+      .throws('q/r')
+      .plans(null);
+    expect(Object.keys(run.told.written_plans)).toEqual(['q']);
+  });
 });
 
 describe("a sub-plan's gate", () => {
