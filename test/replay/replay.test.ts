@@ -105,7 +105,7 @@ test('the recordings hold every scenario, activity and kind of command', () => {
   expect(
     missing(activities, [
       ...['preparePlan', 'callTool', 'callWrite', 'settleWrite', 'reconcile', 'callBatch', 'checkDecision'],
-      ...['notify', 'askJudge', 'askPlanner', 'listTools', 'checkRevision', 'loadRun', 'claimResume'],
+      ...['notify', 'askJudge', 'askPlanner', 'listTools', 'checkRevision', 'loadRun', 'claimResume', 'callStretch'],
     ]),
   ).toEqual([]);
   expect(
@@ -115,5 +115,6 @@ test('the recordings hold every scenario, activity and kind of command', () => {
       ...['workflowExecutionSignaled', 'workflowExecutionCompleted', 'workflowExecutionFailed'],
     ]),
   ).toEqual([]);
+  expect(events.map((event) => event.workflowExecutionSignaledEventAttributes?.signalName)).toContain('called');
   expect(all.flatMap(({ blobs }) => Object.keys(blobs))).not.toEqual([]);
 });

@@ -36,6 +36,23 @@ export const scenarios = {
         { id },
       ),
   },
+  sharing: {
+    ends: 'completed',
+    async play({ client, site }, id) {
+      const steps = [
+        read('quick', { value: expr('item') }, { for_each: 'range(16)', concurrency: 1 }),
+        read('first', { value: 1 }),
+        read('ahead', { value: expr('steps.first.output + 1') }, { when: 'steps.first.output == 1' }),
+        read('slow', { hold }),
+        read('last', { value: expr('steps.ahead.output') }),
+      ];
+      const run = await client.start({ steps }, { id });
+      await site.sawCalls('slow');
+      await until(async () => (await run.step('ahead')).status === 'completed');
+      site.release('slow');
+      return run.result();
+    },
+  },
   'large-value': {
     ends: 'completed',
     play: ({ client }, id) =>
@@ -139,7 +156,7 @@ export const scenarios = {
     async play({ client }, id) {
       const steps = [
         write('gate', {}, { approval: true }),
-        read('each', {}, { for_each: 'range(40)', concurrency: 1 }),
+        write('each', {}, { for_each: 'range(40)', concurrency: 1 }),
       ];
       const run = await client.start({ order: 'graph', steps }, { id });
       await run.wait();
