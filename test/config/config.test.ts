@@ -46,7 +46,13 @@ describe('finding the config', () => {
       http: { allowHosts: [] },
       github: { tokenEnv: 'GITHUB_TOKEN', baseUrl: 'https://api.github.com' },
       storage: { dir: `${root}/.dplan/blobs` },
-      temporal: { address: null, namespace: 'default', taskQueue: 'dplan', heartbeatTimeoutMs: 10_000 },
+      temporal: {
+        address: null,
+        namespace: 'default',
+        taskQueue: 'dplan',
+        heartbeatTimeoutMs: 10_000,
+        shareActivities: true,
+      },
     });
   });
 

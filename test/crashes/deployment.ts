@@ -30,6 +30,9 @@ export function startRenewingServer(cli: string, events: number) {
   });
 }
 
+/** For a test that counts on each read adding to the history. */
+export const unshared = { temporal: { share_activities: false } };
+
 export class Deployment {
   private readonly project = new Project();
   readonly dir = this.project.dir;
@@ -38,12 +41,12 @@ export class Deployment {
   client: PlanClient;
   private config: object;
 
-  static async open(address: string, more = {}) {
+  static async open(address: string, { temporal = {}, ...more } = {}) {
     const deployment = new Deployment();
     deployment.config = {
       tools: [path.join(import.meta.dirname, 'tools.mjs')],
       storage: { dir: deployment.store },
-      temporal: { address, task_queue: deployment.taskQueue, heartbeat_timeout: `${heartbeatMs}ms` },
+      temporal: { address, task_queue: deployment.taskQueue, heartbeat_timeout: `${heartbeatMs}ms`, ...temporal },
       ...more,
     };
     deployment.client = await PlanClient.connect({ config: deployment.config, cwd: deployment.dir });

@@ -2,7 +2,7 @@ import { Client, Connection } from '@temporalio/client';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { lockWorkflowId } from '../../src/protocol/lock-id.js';
 import { read, write } from '../support/steps.js';
-import { Deployment, startRenewingServer, until } from './deployment.js';
+import { Deployment, startRenewingServer, unshared, until } from './deployment.js';
 
 const hold = true;
 let site, temporal, worker;
@@ -104,7 +104,7 @@ test('an aborted holder keeps its lock while a worker that Temporal has lost is 
 
 test('a holder, a waiter and the lock itself all continue as new, and keep their places', async () => {
   const server = await startRenewingServer(inject('temporalCli'), 30);
-  const renewing = await Deployment.open(server.address);
+  const renewing = await Deployment.open(server.address, unshared);
   onTestFinished(async () => {
     await renewing.close();
     await server.teardown();

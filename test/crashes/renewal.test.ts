@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { expr, read, stepOf, write } from '../support/steps.js';
-import { Deployment, startRenewingServer, until } from './deployment.js';
+import { Deployment, startRenewingServer, unshared, until } from './deployment.js';
 
 let server, site;
 
 beforeAll(async () => {
   server = await startRenewingServer(inject('temporalCli'), 40);
-  site = await Deployment.open(server.address);
+  site = await Deployment.open(server.address, unshared);
   await site.startWorker();
 });
 

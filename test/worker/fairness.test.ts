@@ -75,7 +75,7 @@ describe('on a clock that the test moves', () => {
     expect(begun(calls)).toBe(700);
   });
 
-  test.each(['callTool', 'callWrite', 'callBatch'])(
+  test.each(['callTool', 'callWrite', 'callBatch', 'callStretch'])(
     '%s waits for as long as a small run moves',
     async (activityType) => {
       await makeBusy('wide');
