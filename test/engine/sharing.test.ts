@@ -267,7 +267,7 @@ describe('side by side', () => {
 
   function mostAtOnce({ run }) {
     let [open, most] = [0, 0];
-    for (const { type, step_id } of run.state.events.filter(({ step_id }) => step_id?.startsWith('each[')))
+    for (const { type } of run.state.events.filter(({ step_id }) => step_id?.startsWith('each[')))
       most = Math.max(most, (open += type === 'step_started' ? 1 : -1));
     return [most, open];
   }

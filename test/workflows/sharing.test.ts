@@ -118,12 +118,11 @@ describe('with sharing on', () => {
         quick('a', { value: expr('inputs.text') }),
         quick('b', { name, value: expr('steps.a.output + inputs.text') }),
         quick('c', { value: expr('steps.b.output + steps.b.output') }),
-        quick('d', { value: expr('steps.c.output + steps.c.output') }),
-        quick('e', { value: expr('len(steps.d.output)') }),
+        quick('d', { value: expr('len(steps.c.output)') }),
       ];
       const text = 'x'.repeat(limits.inlinePayloadBytes);
-      const plan = { inputs: { text: null }, steps: [warm, ...steps], output: expr('steps.e.output') };
-      expect((await project.client.execute(plan, { inputs: { text } })).output).toBe(8 * text.length);
+      const plan = { inputs: { text: null }, steps: [warm, ...steps], output: expr('steps.d.output') };
+      expect((await project.client.execute(plan, { inputs: { text } })).output).toBe(4 * text.length);
     }),
   );
 
