@@ -87,9 +87,10 @@ describe.skipIf(lacksTmux)('on a terminal', { timeout: 90_000 }, () => {
     const id = run({ steps: [held, gate('a')] });
     await terminal.shows(/in_progress.*hold\n.*a +pending/);
     terminal.press('Down', 'Enter', 'Enter');
-    terminal.resize(40, 40);
-    await terminal.shows(/^▸ held-x+…x+ +in_progress.{0,9}\n· a +pending.*\n.*\n.*0\/2.*\n+$/m);
-    expect(terminal.text().match(/▸/g)).toHaveLength(1);
+    // A frame for the old width does not reach the top of the one that was rewrapped.
+    await terminal.narrow(40, () => terminal.shows(/▸[^]*▸/));
+    await terminal.shows(/^[^▸]*\n▸ held-x+…x+ +in_progress.{0,9}\n· a +pending.*\n.*\n.*0\/2.*\n+$/);
+    expect(terminal.text()).toContain('\n39\n40\n');
     project.write('go', '');
     await terminal.choose('Decide later');
     await terminal.shows('exit 3, restored');

@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, vi } from 'vitest';
 import { dplan, type Project } from './project.js';
@@ -7,20 +8,31 @@ export const lacksTmux = !process.env.CI && spawnSync('tmux', ['-V']).status !==
 if (lacksTmux) console.warn('tmux was not found, so the live view and the prompts are not tested on a terminal.');
 
 const patience = { timeout: 30_000, interval: 50 };
+const [columns, rows] = [80, 40];
 let servers = 0;
 
-/** A shell on a terminal of 80 by 40, in a tmux server of its own. */
+function stty(device: string, ...args: string[]) {
+  const input = fs.openSync(device, fs.constants.O_RDONLY | fs.constants.O_NOCTTY);
+  try {
+    return execFileSync('stty', args, { stdio: [input], encoding: 'utf8' });
+  } finally {
+    fs.closeSync(input);
+  }
+}
+
+/** A shell on a terminal, in a tmux server of its own. */
 export class Terminal {
   private readonly socket: string;
 
   constructor(private readonly project: Project) {
     this.socket = path.join(project.dir, `tmux${++servers}`);
-    this.tmux('-f', '/dev/null', 'new-session', '-d', '-x', '80', '-y', '40', '-c', project.dir, 'bash --norc');
+    const size = ['-x', String(columns), '-y', String(rows)];
+    this.tmux('-f', '/dev/null', 'new-session', '-d', ...size, '-c', project.dir, 'bash --norc');
   }
 
   /** Runs the command at the foot of the screen, then prints its exit code and whether the terminal is as it was. */
   start(words: string, env = '') {
-    const script = `seq 40; before=$(stty -g); ${env} '${process.execPath}' '${dplan}' ${words}; code=$?
+    const script = `seq ${rows}; before=$(stty -g); ${env} '${process.execPath}' '${dplan}' ${words}; code=$?
       [ "$before" = "$(stty -g)" ] && echo "exit $code, restored"`;
     this.type(`clear; bash ${this.project.write(`${path.basename(this.socket)}.sh`, script)}`);
   }
@@ -34,8 +46,20 @@ export class Terminal {
     this.press('Enter');
   }
 
-  resize(columns: number, rows: number) {
-    this.tmux('resize-window', '-x', String(columns), '-y', String(rows));
+  /** A terminal rewraps its lines before the command learns of the new width. Here it learns after `meanwhile`. */
+  async narrow(width: number, meanwhile: () => Promise<void>) {
+    const device = this.tmux('display-message', '-p', '#{pane_tty}').trim();
+    const command = Number(execFileSync('pgrep', ['-n', '-t', path.relative('/dev', device)], { encoding: 'utf8' }));
+    process.kill(command, 'SIGSTOP');
+    try {
+      this.tmux('resize-window', '-x', String(width));
+      await vi.waitFor(() => expect(stty(device, 'size')).toBe(`${rows} ${width}\n`), patience);
+      stty(device, 'cols', String(columns));
+    } finally {
+      process.kill(command, 'SIGCONT');
+    }
+    await meanwhile();
+    stty(device, 'cols', String(width));
   }
 
   /** The screen with what has scrolled off it. */

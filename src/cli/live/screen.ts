@@ -59,7 +59,7 @@ export class Screen {
     // log-update patches a frame in place, which goes wrong when its height changes.
     if (lines.length !== this.drawn.length || this.held.length > 0) this.erase();
     print(this.held.splice(0));
-    if (lines.length > 0) this.log(lines.join('\n'));
+    if (lines.length > 0) withoutWrapping(() => this.log(lines.join('\n')));
     this.drawn = lines;
   }
 
@@ -72,6 +72,18 @@ export class Screen {
     clearScreenDown(process.stdout);
     this.drawn = [];
   }
+}
+
+/**
+ * A window is narrowed before the process is told. A frame that is drawn meanwhile must be cut at the margin, since
+ * nobody would know of the rows that it added by wrapping. It is one write, so that a kill cannot leave wrapping off.
+ */
+function withoutWrapping(write: () => void): void {
+  process.stdout.cork();
+  process.stdout.write('\x1b[?7l');
+  write();
+  process.stdout.write('\x1b[?7h');
+  process.stdout.uncork();
 }
 
 function size(): Size {
