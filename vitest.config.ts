@@ -12,7 +12,8 @@ process.env.AWS_EC2_METADATA_DISABLED = 'true';
 // The tests stay on loopback, and each Node that they start would parse these certificates first.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-const shared = { isolate: false, testTimeout: 30_000 };
+// These limits only end a test that hangs, so they leave room for a machine that is several times slower.
+const shared = { isolate: false, testTimeout: 180_000, hookTimeout: 180_000, expect: { poll: { timeout: 60_000 } } };
 const setupFiles = 'test/support/fresh-file.ts';
 
 export default defineConfig({
@@ -30,8 +31,6 @@ export default defineConfig({
           exclude: [...pure, ...needNoServer],
           globalSetup: 'test/support/server.ts',
           setupFiles,
-          testTimeout: 60_000,
-          hookTimeout: 60_000,
         },
       },
     ],

@@ -26,13 +26,13 @@ describe('tool modules', () => {
       'ours.mjs',
       `import { defineTool } from 'durable-plan'; export default [defineTool({ name: 'a', run: () => 1 })];`,
     ],
-  ])('%s loads with no packages installed', { timeout: 60_000 }, async (name, source) => {
+  ])('%s loads with no packages installed', async (name, source) => {
     const tool = (await fromFiles({ [name]: source })).tools.get('a');
     expect(tool.effect).toBe('write');
     expect(await tool.code.run({}, undefined)).toBe(1);
   });
 
-  test("the user's own copy of zod works", { timeout: 60_000 }, async () => {
+  test("the user's own copy of zod works", async () => {
     const root = project({ 't.mjs': withZod });
     cpSync('node_modules/zod', `${root}/node_modules/zod`, {
       recursive: true,

@@ -71,7 +71,7 @@ test('a run is found by its label, shows who started it, and has its approvals a
   const { run_id: id } = (await project.json<Report>('run', plan, ...label)).value;
 
   const listed = async () => (await project.cli('list', ...label, '--plan', 'refunds', '--since', '1h')).stdout;
-  await expect.poll(listed, { timeout: 20_000 }).toMatch(/^RUN .*LABELS\n.*refunds +note=a=b\\u001b\[2J\n$/);
+  await expect.poll(listed).toMatch(/^RUN .*LABELS\n.*refunds +note=a=b\\u001b\[2J\n$/);
   expect((await project.cli('status', id)).stdout).toMatch(/\nStarted by .+\nLabels note=a=b\\u001b\[2J\n/);
   expect((await project.cli('approve', id, 'pay[*]')).stdout).toMatch(/^Approved pay\[0]@1\n.*\nApproved 2 requests/);
   expect(await project.json('reject', id, 'pay[*]')).toMatchObject({ code: 4, value: { answered: [] } });

@@ -127,7 +127,7 @@ describe('decisions', () => {
     expect((await project.cli('abort', id)).code).toBe(0);
     expect(await waiting).toMatchObject({ code: 1, value: { status: 'aborted' } });
     await expect
-      .poll(async () => (await project.json('list', '--status', 'aborted')).value, { timeout: 20_000 })
+      .poll(async () => (await project.json('list', '--status', 'aborted')).value)
       .toMatchObject([{ run_id: id }]);
     expect((await project.cli('list')).stdout).toMatch(new RegExp(`^${id} +aborted`, 'm'));
   });

@@ -8,7 +8,7 @@ afterAll(() => project.remove());
 
 const gate = (id: string, args: object = { to: 'ops' }) => ({ id, tool: 'echo', args, approval: `Send ${id}?` });
 
-describe.skipIf(lacksTmux)('on a terminal', { timeout: 90_000 }, () => {
+describe.skipIf(lacksTmux)('on a terminal', () => {
   let terminal: Terminal;
   let runs = 0;
   beforeAll(async () => void (await project.startWorker()));
@@ -67,7 +67,7 @@ describe.skipIf(lacksTmux)('on a terminal', { timeout: 90_000 }, () => {
   });
 
   test('drops a prompt that is answered elsewhere or expires, and detaches on Ctrl-C in one', async () => {
-    const expiring = { ...gate('b'), optional: true, approval: { message: 'Soon?', timeout: '3s' } };
+    const expiring = { ...gate('b'), optional: true, approval: { message: 'Soon?', timeout: '8s' } };
     const id = run({
       order: 'graph',
       steps: [gate('a'), { ...expiring, needs: ['a'] }, { ...gate('c'), needs: ['a'] }],
@@ -107,6 +107,7 @@ describe.skipIf(lacksTmux)('on a terminal', { timeout: 90_000 }, () => {
 
 test.skipIf(lacksTmux)('a worker that is started again is told of above the live view', async ({ onTestFinished }) => {
   const local = new Project();
+  local.write('dplan.config.json', { tools: ['./tools.mjs'], temporal: { heartbeat_timeout: '3s' } });
   const terminal = new Terminal(local);
   onTestFinished(async () => {
     terminal.close();

@@ -7,7 +7,7 @@ import { dplan, type Project } from './project.js';
 export const lacksTmux = !process.env.CI && spawnSync('tmux', ['-V']).status !== 0;
 if (lacksTmux) console.warn('tmux was not found, so the live view and the prompts are not tested on a terminal.');
 
-const patience = { timeout: 30_000, interval: 50 };
+const patience = { timeout: 60_000, interval: 50 };
 const [columns, rows] = [80, 40];
 let servers = 0;
 
@@ -47,7 +47,7 @@ export class Terminal {
   }
 
   /** A terminal rewraps its lines before the command learns of the new width. Here it learns after `meanwhile`. */
-  async narrow(width: number, meanwhile: () => Promise<void>) {
+  async narrow(width: number, meanwhile: () => Promise<unknown>) {
     const device = this.tmux('display-message', '-p', '#{pane_tty}').trim();
     const command = Number(execFileSync('pgrep', ['-n', '-t', path.relative('/dev', device)], { encoding: 'utf8' }));
     process.kill(command, 'SIGSTOP');
@@ -67,14 +67,18 @@ export class Terminal {
     return this.tmux('capture-pane', '-p', '-S', '-');
   }
 
-  async shows(wanted: string | RegExp) {
-    await vi.waitFor(() => expect(this.text()).toMatch(wanted), patience);
+  /** Gives the text that matched, since another reading may catch the screen in the middle of a redraw. */
+  shows(wanted: string | RegExp) {
+    return vi.waitFor(() => {
+      const text = this.text();
+      expect(text).toMatch(wanted);
+      return text;
+    }, patience);
   }
 
   /** Waits for a menu with the label, moves to it and presses Enter. */
   async choose(label: string) {
-    await this.shows(new RegExp(`[●○] ${label}`));
-    const choices = this.text().match(/[●○] .*/g) ?? [];
+    const choices = (await this.shows(new RegExp(`[●○] ${label}`))).match(/[●○] .*/g) ?? [];
     const steps = choices.findIndex((choice) => choice.slice(2).startsWith(label));
     this.press(...Array<string>(steps).fill('Down'), 'Enter');
   }

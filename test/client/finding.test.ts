@@ -6,7 +6,7 @@ import { readFilter } from '../../src/client/run-filter.js';
 import { createWorker } from '../../src/worker.js';
 import { openQueue } from './queue.js';
 
-const soon = { timeout: 20_000 };
+const soon = { timeout: 60_000 };
 const idsOf = (client: PlanClient, options: ListOptions) =>
   expect.poll(async () => (await client.list(options)).map(({ run_id }) => run_id.split('/')[1]).join(' '), soon);
 const failing = (id: string) => ({ id, steps: [], output: '${{ 1 / inputs.n }}', inputs: { n: 0 } });

@@ -50,7 +50,7 @@ test('a decision sent while no worker is up is kept', async (context) => {
 test('a decision sent in time counts though workers return after the deadline, and a late one does not', async (context) => {
   const { client, temporal, startWorker } = await openQueue(context);
   const stop = await startWorker();
-  const plan = { steps: [read('a', {}, { approval: { timeout: '4s' } })] };
+  const plan = { steps: [read('a', {}, { approval: { timeout: '10s' } })] };
   const [timely, late] = await Promise.all([client.start(plan), client.start(plan)]);
   await Promise.all([timely.wait(), late.wait()]);
   await stop();
@@ -58,7 +58,7 @@ test('a decision sent in time counts though workers return after the deadline, a
     (await temporal.workflow.getHandle(id).fetchHistory()).events.some((event) => event.timerFiredEventAttributes);
 
   await expect(timely.approve('a')).rejects.toMatchObject({ code: 'no_worker' });
-  for (const run of [timely, late]) await expect.poll(() => hasExpired(run), { timeout: 30_000 }).toBe(true);
+  for (const run of [timely, late]) await expect.poll(() => hasExpired(run)).toBe(true);
   const answer = late.approve('a').catch(() => null);
   await startWorker();
 

@@ -21,7 +21,7 @@ limits.upkeep.forgettingMs = 0;
 const noise = (length = 300_000) => randomBytes(length).toString('base64').slice(0, length);
 const gate = read('gate', {}, { approval: true });
 const failsOnce = () => read('flaky', { name: randomUUID(), fail: { times: 1 } }, { retry: { attempts: 1 } });
-const patiently = { timeout: 20_000, interval: 100 };
+const patiently = { timeout: 60_000, interval: 100 };
 
 function useUpkeep(options?) {
   const project = useProject(options);

@@ -2,7 +2,7 @@ import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { limits } from '../../src/limits.js';
 import { tuningArguments } from '../../src/local/settings.js';
-import { Deployment } from '../crashes/deployment.js';
+import { Deployment, heartbeatMs } from '../crashes/deployment.js';
 import { hasSeaweed, startSeaweed } from '../support/seaweed.js';
 import { expr, read, stepOf, write } from '../support/steps.js';
 
@@ -32,11 +32,10 @@ async function startBucket() {
 
 test.skipIf(!hasSeaweed())(
   'two workers share a namespace and a bucket, and one ends the run of the other',
-  { timeout: 120_000 },
   async () => {
     const [server, bucket] = await Promise.all([startServer(), startBucket()]);
     const site = await Deployment.open(server.address, {
-      temporal: { address: server.address, namespace, heartbeat_timeout: '2s' },
+      temporal: { address: server.address, namespace, heartbeat_timeout: `${heartbeatMs}ms` },
       storage: { s3: bucket.s3 },
       policy: { approve: ['t.write'] },
     });

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, test as anyTest, beforeAll, expect, onTestFinished, vi } from 'vitest';
+import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from 'vitest';
 import { pagePath } from '../../src/protocol/pages.js';
 import { startServer } from '../../src/server/index.js';
 import { findChromium, launchChromium } from '../support/chromium.mjs';
@@ -12,9 +12,6 @@ import { patienceMs } from './page.js';
 
 const lacksChromium = !process.env.CI && !findChromium();
 if (lacksChromium) console.warn('Chromium was not found, so the console is not tested. Set CHROMIUM to its path.');
-
-// Each test is a whole visit.
-vi.setConfig({ testTimeout: 120_000 });
 
 export const test = anyTest.skipIf(lacksChromium);
 export const phone = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };

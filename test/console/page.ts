@@ -3,7 +3,7 @@ import axe from 'axe-core';
 import { expect, vi } from 'vitest';
 import { pagePath } from '../../src/protocol/pages.js';
 
-export const patienceMs = 20_000;
+export const patienceMs = 60_000;
 export const eventually = (check) => vi.waitFor(check, { timeout: patienceMs, interval: 50 });
 
 const byRole = (role) => (scope, name) => scope.getByRole(role, { name, exact: true });
@@ -51,9 +51,11 @@ export async function hasFault(control, fault) {
   await sees(control.page().locator(`[id="${await control.getAttribute('aria-describedby')}"]`), fault);
 }
 
-export async function fitsWidth(page) {
-  const width = await page.locator('html').evaluate((root) => root.scrollWidth);
-  expect.soft(width, `The width of ${page.url()}`).toBeLessThanOrEqual(page.viewportSize().width);
+export function fitsWidth(page) {
+  return eventually(async () => {
+    const width = await page.locator('html').evaluate((root) => root.scrollWidth);
+    expect(width, `The width of ${page.url()}`).toBeLessThanOrEqual(page.viewportSize().width);
+  });
 }
 
 /** Fails the test, which goes on, if axe finds anything serious in either theme. A theme changes only colours. */

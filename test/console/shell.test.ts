@@ -114,16 +114,16 @@ test('a token signs in at the address that was asked for, the theme is kept, and
   await sees(page.getByRole('menu'), 'Your role: approver');
   await isAccessible(page);
   await choose('Dark');
+  await expect.poll(background).not.toBe(light);
   const dark = await background();
-  expect(dark).not.toBe(light);
   await page.reload();
   await press(page, 'approver');
-  expect(await background()).toBe(dark);
+  await expect.poll(background).toBe(dark);
   await page.emulateMedia({ colorScheme: 'dark' });
   await choose('Light');
-  expect(await background()).toBe(light);
+  await expect.poll(background).toBe(light);
   await choose('Match the system');
-  expect(await background()).toBe(dark);
+  await expect.poll(background).toBe(dark);
 
   await page.getByRole('menuitem', { name: 'Sign out' }).click();
   await field(page, 'Token').waitFor();

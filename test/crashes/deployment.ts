@@ -8,10 +8,11 @@ import { limits } from '../../src/limits.js';
 import { tuningArguments } from '../../src/local/settings.js';
 import { Project } from '../cli/project.js';
 
-export const heartbeatMs = 2000;
+/** A worker beats each second, so one that a busy machine holds up for two more still counts as alive. */
+export const heartbeatMs = 3000;
 
 export async function until(holds: () => unknown) {
-  const deadline = Date.now() + 45_000;
+  const deadline = Date.now() + 90_000;
   while (!(await holds())) {
     if (Date.now() > deadline) throw new Error(`This never came true: ${holds.toString()}`);
     await sleep(25);

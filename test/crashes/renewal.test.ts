@@ -48,7 +48,7 @@ test('continuing as new keeps requests, timers, decisions, followers, the listin
   const query = `WorkflowId = "${run.id}" AND ExecutionStatus = "ContinuedAsNew"`;
   await until(async () => (await server.client.workflow.count(query)).count >= 2);
   await expect
-    .poll(() => site.client.list(), { timeout: 30_000 })
+    .poll(() => site.client.list())
     .toMatchObject([{ run_id: run.id, plan_id: 'long', status: 'awaiting_approval' }]);
   expect(await site.client.inbox()).toMatchObject([{ id: gate.id }]);
 

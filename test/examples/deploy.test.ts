@@ -12,7 +12,7 @@ test('a bad canary is rolled back, and only then does the next deploy of that se
   const good = await deploy('api', '1.2');
   expect(await good.send('canary', { healthy: true })).toMatchObject({ accepted: true, kept: true });
   await expect
-    .poll(() => project.client.locks(), { timeout: 30_000 })
+    .poll(() => project.client.locks())
     .toMatchObject([{ name: 'deploy-api', holder: bad.id, waiting: [good.id] }]);
 
   expect(await bad.send('canary', { healthy: 'no' })).toMatchObject({ accepted: false });

@@ -37,7 +37,7 @@ test('the first run starts it on a free port, and a notice links to it', async (
   const plan = project.plan({ steps: [{ id: 'a', wait: '1ms', approval: true }] });
   const { value } = await project.json('run', plan, '--id', 'one');
   const notice = path.join(project.dir, 'notice');
-  await vi.waitUntil(() => fs.existsSync(notice), 30_000);
+  await vi.waitUntil(() => fs.existsSync(notice) && fs.statSync(notice).size > 0, 30_000);
   expect(fs.readFileSync(notice, 'utf8')).toBe(
     `${origin()}/runs/one/requests/${encodeURIComponent(value.requests[0].id)}`,
   );

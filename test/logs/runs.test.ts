@@ -97,7 +97,7 @@ describe('in the library', () => {
     const started = await ended({
       steps: [{ id: 'a', tool: 'apart', args, timeout: '500ms', retry: { attempts: 1 } }],
     });
-    await expect.poll(() => texts(started.logs()), { timeout: 20_000 }).toEqual(['working', 'told to stop']);
+    await expect.poll(() => texts(started.logs())).toEqual(['working', 'told to stop']);
   });
 
   test('a run does not show the lines of an earlier one with its id', async () => {
@@ -119,7 +119,7 @@ describe('in the library', () => {
     expect((await started.status()).status).toBe('completed');
     await expect(texts(started.logs())).rejects.toMatchObject({ code: 'storage' });
     rmSync(blocker);
-    await expect.poll(() => texts(started.logs()), { timeout: 20_000 }).toEqual(['late']);
+    await expect.poll(() => texts(started.logs())).toEqual(['late']);
   });
 });
 

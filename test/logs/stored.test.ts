@@ -83,7 +83,7 @@ describe.runIf(hasSeaweed())('in S3', () => {
   beforeAll(async () => {
     seaweed = await startSeaweed();
     for (const [name, value] of Object.entries<string>(seaweed.env)) vi.stubEnv(name, value);
-  }, 60_000);
+  });
   afterAll(() => seaweed?.stop());
   inEitherStore(() => ({ s3: seaweed.s3 }));
 });
@@ -163,5 +163,5 @@ test('lines wait for a store that fails, which is told of once', async () => {
   }
   expect(run.faults).toHaveLength(1);
   rmSync(blocker);
-  await expect.poll(() => texts(run.reader().newLines()), { timeout: 20_000 }).toEqual(['one', 'two']);
+  await expect.poll(() => texts(run.reader().newLines())).toEqual(['one', 'two']);
 });

@@ -122,7 +122,7 @@ describe.each(Object.entries(cases))('%s', (name, { may, on, input, gives, recor
       if (given.id) await expect(project.client.get(given.id).status()).rejects.toMatchObject({ code: 'unknown_run' });
     } else if (name === 'list' || name === 'inbox') {
       // Temporal's index can be a moment behind.
-      await expect.poll(attempt, { timeout: 10_000 }).toEqual(gives);
+      await expect.poll(attempt).toEqual(gives);
     } else {
       expect(await attempt()).toEqual(gives);
       if (recordedIn) expect(await records()).toHaveLength(1);

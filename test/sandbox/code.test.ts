@@ -149,7 +149,7 @@ describe('bounds', () => {
     await once(worker.stdout, 'data');
     expect(sandboxesOf(worker.pid)).toHaveLength(1);
     worker.kill('SIGKILL');
-    await vi.waitFor(() => expect(sandboxesOf(worker.pid)).toEqual([]), { timeout: 20_000 });
+    await vi.waitFor(() => expect(sandboxesOf(worker.pid)).toEqual([]), { timeout: 60_000 });
   });
 
   test('calls take turns, and one that stops waiting costs no slot', async () => {

@@ -22,7 +22,7 @@ async function start(role, id, plan) {
   return run;
 }
 
-const listed = (count) => expect.poll(async () => countsOf(await inbox('viewer'))[0], { timeout: 10_000 }).toBe(count);
+const listed = (count) => expect.poll(async () => countsOf(await inbox('viewer'))[0]).toBe(count);
 let gates;
 beforeAll(async () => {
   const steps = [
@@ -52,7 +52,7 @@ test('an entry names its run, and `mine` keeps what the caller may answer now', 
     request_id: 'two@1',
     decision: 'approve',
   });
-  await expect.poll(() => mine('approver'), { timeout: 10_000 }).not.toContain('two@1');
+  await expect.poll(() => mine('approver')).not.toContain('two@1');
 });
 
 test('an unchanged page has no body, and still has the counts', async () => {

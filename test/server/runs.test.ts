@@ -97,7 +97,7 @@ describe.concurrent('runs', () => {
     expect(await part('/plan')).toMatchObject({ id: 'parts' });
     expect(await part('/requests/g1%401')).toEqual((await part('/requests'))[0]);
     const inInbox = async () => (await get('/api/inbox')).body.filter(({ run_id }) => run_id === run.id);
-    await expect.poll(inInbox, { timeout: 10_000 }).toHaveLength(2);
+    await expect.poll(inInbox).toHaveLength(2);
 
     const answered = await post(at(run.id, '/approvals'), { pattern: 'g*', decision: 'approve' }, 'approver');
     expect(answered.body).toMatchObject({ accepted: true, answered: ['g1@1', 'g2@1'] });
@@ -135,7 +135,7 @@ describe.concurrent('runs', () => {
     const labels = { batch: 'a=b&c' };
     for (const id of ['paged-1', 'paged-2']) await settled({ steps: [] }, { id, labels });
     const query = `/api/runs?status=&limit=1&label=${encodeURIComponent('batch=a=b&c')}`;
-    await expect.poll(async () => (await get(query)).body.next_cursor, { timeout: 10_000 }).not.toBeNull();
+    await expect.poll(async () => (await get(query)).body.next_cursor).not.toBeNull();
     const first = (await get(query)).body;
     const second = (await get(`${query}&cursor=${first.next_cursor}`)).body;
     expect([first.runs[0].run_id, second.runs[0].run_id, second.next_cursor]).toEqual(['paged-2', 'paged-1', null]);

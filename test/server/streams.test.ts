@@ -46,7 +46,7 @@ describe.concurrent('a stream', () => {
       seen.push([lastEventId, event]);
       if (event.type === 'request_opened') void run.resolve('a', { output: 1 });
     };
-    await expect.poll(() => source.readyState, { timeout: 30_000 }).toBe(EventSource.CLOSED);
+    await expect.poll(() => source.readyState).toBe(EventSource.CLOSED);
     const { body } = await site.api(tokens.viewer, 'GET', `/api/runs/${run.id}/events`);
     expect(body.at(-1).type).toBe('run_ended');
     expect(seen).toEqual(body.map((event) => [String(event.seq), event]));
@@ -94,7 +94,7 @@ describe.concurrent('a stream', () => {
     expect((await open(route)).status).toBe(429);
     expect((await open(route, { authorization: `Bearer ${tokens.agent}` })).status).toBe(200);
     await held[0].body.cancel();
-    await expect.poll(async () => (await open(route)).status, { timeout: 10_000 }).toBe(200);
+    await expect.poll(async () => (await open(route)).status).toBe(200);
   });
 });
 
@@ -140,7 +140,7 @@ test('a stream ends when its session runs out', async () => {
   const run = await site.client.start(chore);
   await run.wait();
   // A sign-in that lies so far back that its session has moments left.
-  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() - limits.signIn.sessionMs + 3000 });
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() - limits.signIn.sessionMs + 6000 });
   const signedIn = await site
     .api(null, 'POST', '/auth/token', { token: tokens.viewer }, { origin: site.url })
     .finally(() => vi.useRealTimers());

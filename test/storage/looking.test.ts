@@ -82,7 +82,7 @@ test('a large run is stored once, and is read in every way without storing more'
   expect(held).toEqual(expect.arrayContaining(needed));
   // No history holds a local activity's arguments, so the index of those of the plan's check may be left over.
   expect(held.length - needed.length).toBeLessThanOrEqual(1);
-}, 180_000);
+});
 
 test('a reader of whole blobs gets the plan, requests, state and archive, and its answers are swept', async () => {
   const value = noise(300_000);
@@ -110,7 +110,7 @@ test('time passes on a blocked run, and stands on one that Temporal cut short', 
   const run = await project.client.start({ steps: [gate] });
   const { elapsed_ms } = (await run.wait()).progress;
   const watched = async () => (await project.temporal.workflow.getHandle(run.id).query('watch')).progress.elapsed_ms;
-  await expect.poll(watched, { timeout: 20_000 }).toBeGreaterThan(elapsed_ms + 200);
+  await expect.poll(watched).toBeGreaterThan(elapsed_ms + 200);
   expect((await run.status()).progress.elapsed_ms).toBeGreaterThan(elapsed_ms + 200);
   expect((await run.summary()).progress.elapsed_ms).toBeGreaterThan(elapsed_ms + 200);
 

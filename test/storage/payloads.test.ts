@@ -174,19 +174,19 @@ describe.concurrent('a broken store', () => {
     const handle = new Client({ connection }).workflow.getHandle(run.id);
     await handle.signal('pause');
     const attempt = async () => (await handle.describe()).raw.pendingWorkflowTask?.attempt;
-    await test.expect.poll(attempt, { timeout: 40_000 }).toBeGreaterThanOrEqual(3);
+    await test.expect.poll(attempt).toBeGreaterThanOrEqual(3);
     const why = expect.stringMatching(/terminated it in Temporal.*is missing the blob/);
     expect(await run.abort({ by: 'ada', reason: 'Give up' })).toEqual({ accepted: true, reason: why });
 
     const error = { type: 'aborted', message: why };
     expect(await run.result()).toMatchObject({ status: 'aborted', plan_id: 'lost', error, steps: [] });
     expect((await run.summary()).error.message).toContain('Aborted by ada: Give up');
-    await test.expect.poll(() => client.list(), { timeout: 20_000 }).toMatchObject([{ status: 'aborted', error }]);
+    await test.expect.poll(() => client.list()).toMatchObject([{ status: 'aborted', error }]);
     for (const reading of [() => run.plan(), () => run.step('a'), () => run.resume()])
       await expect(reading()).rejects.toMatchObject(naming(/cannot be read.*is missing the blob/));
 
     mend();
     await expect(run.step('a')).rejects.toMatchObject(naming(/cannot be read.*kept failing/));
     await expect(run.resume()).rejects.toThrow(/cannot be read.*kept failing/);
-  }, 90_000);
+  });
 });

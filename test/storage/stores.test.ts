@@ -137,7 +137,7 @@ function behavesAsAStore(fresh, empty) {
   it('ages a value until it is written again', async () => {
     const store = open(fresh());
     await store.put('a', bytes('x'));
-    await vi.waitUntil(async () => (await store.get('a')).ageMs > 1000, { timeout: 10_000, interval: 200 });
+    await vi.waitUntil(async () => (await store.get('a')).ageMs > 3000, { timeout: 60_000, interval: 200 });
     const { ageMs } = await store.get('a');
     if (store.moveMs > 0) {
       // Its age in the trash tells whether a move may still be going on.

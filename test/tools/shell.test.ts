@@ -6,7 +6,7 @@ import { caller } from '../support/caller.js';
 import { failure, workspace } from './workspace.js';
 
 const shell = 'shell.execute_command';
-const patiently = { timeout: 20_000 };
+const patiently = { timeout: 60_000 };
 
 // One child ignores TERM, and one leaves the process group.
 const family = `(trap '' TERM; exec sleep 60) & a=$!; setsid sleep 60 & echo $$ $a $! >draft; mv draft pids`;

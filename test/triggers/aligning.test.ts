@@ -91,11 +91,11 @@ test('only what a worker of this task queue made is removed or changed', async (
   await Promise.all([start(queue, { job: nightly, kept: nightly }), start(`${queue}:b`, { job: nightly })]);
   const action = { type: 'startWorkflow', workflowType: 'runPlan', taskQueue: queue };
   await client.schedule.create({ scheduleId: `trigger:${queue}:mine`, spec: {}, action });
-  await expect.poll(() => idsIn(queue), { timeout: 10_000 }).toHaveLength(4);
+  await expect.poll(() => idsIn(queue)).toHaveLength(4);
 
   expect(await start(queue, { kept: nightly })).toEqual(said('removed'));
   const left = ['b:job', 'kept', 'mine'].map((name) => `trigger:${queue}:${name}`);
-  await expect.poll(() => idsIn(queue), { timeout: 10_000 }).toEqual(left);
+  await expect.poll(() => idsIn(queue)).toEqual(left);
   await expect(start(queue, { mine: nightly })).rejects.toThrow(/"mine" cannot be made.*no worker made.*rename/);
   expect((await handleOf(queue, 'mine').describe()).spec.calendars).toEqual([]);
 

@@ -48,7 +48,7 @@ const listed = async (name) => (await get('')).body.find((each) => each.name ===
 const ended = (id) => project.client.get(id).wait();
 const timesOf = (name) => project.callsOf(name).map(({ args }) => args.value);
 const scheduleOf = (name) => project.temporal.schedule.getHandle(`trigger:${project.taskQueue}:${name}`);
-const soon = { timeout: 10_000 };
+const soon = { timeout: 60_000 };
 
 test('a schedule fires with the time that was due, on its own clocks, until it is paused', async () => {
   await project.sawCall('often', 2);

@@ -80,7 +80,7 @@ test('a cron workflow is refused before any step, with a pointer to schedules', 
   const first = project.temporal.workflow.getHandle(handle.workflowId, handle.firstExecutionRunId);
   const failure = async () =>
     (await first.fetchHistory()).events.at(-1).workflowExecutionFailedEventAttributes?.failure;
-  await expect.poll(failure, { timeout: 30_000 }).toBeDefined();
+  await expect.poll(failure).toBeDefined();
   await handle.terminate();
   expect(await failure()).toMatchObject({ message: expect.stringContaining('temporal schedule create') });
   expect(project.callsOf('nightly')).toEqual([]);

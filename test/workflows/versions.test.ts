@@ -25,7 +25,7 @@ test('a run that is open at an upgrade goes on under the new rules', async (cont
     write('gated', {}, { approval: true, needs: [] }),
   ];
   const run = await queue.client.start({ on_failure: 'continue', steps });
-  await expect.poll(async () => (await run.requests()).length, { timeout: 30_000 }).toBe(2);
+  await expect.poll(async () => (await run.requests()).length).toBe(2);
   const versionOf = async () => (await queue.temporal.workflow.getHandle(run.id).query('state')).run.version;
   expect(await versionOf()).toBe(1);
   await stop();

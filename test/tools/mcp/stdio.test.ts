@@ -10,7 +10,7 @@ import { project } from '../../config/project.js';
 import { node, notesScript, packaged, serve } from './catalog.js';
 
 const notes = node(notesScript);
-const patiently = { timeout: 20_000 };
+const patiently = { timeout: 60_000 };
 const alive = (pid) => /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout.trim());
 const diagnose = (catalog, tool) => checkPlan({ steps: [{ id: 'a', tool }] }, catalog.checkContext).diagnostics;
 
