@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
@@ -5,6 +6,7 @@ import { z as z3 } from 'zod/v3';
 import { buildCatalog } from '../../src/catalog/index.js';
 import { validatePlan } from '../../src/catalog/validate-plan.js';
 import { ConfigError, resolveConfig } from '../../src/config/index.js';
+import { inBuild } from '../../src/local/build.js';
 import { defineTool } from '../../src/tools/tool.js';
 import { project } from '../config/project.js';
 
@@ -22,14 +24,21 @@ describe('tool modules', () => {
     ['t.ts', `enum N { A = 'a' }; export default [{ name: N.A, run: (): number => 1 }];`],
     ['zod.mjs', withZod],
     ['zod.ts', withZod.replace(`'zod'`, `'zod/v4'`)],
-    [
-      'ours.mjs',
-      `import { defineTool } from 'durable-plan'; export default [defineTool({ name: 'a', run: () => 1 })];`,
-    ],
   ])('%s loads with no packages installed', async (name, source) => {
     const tool = (await fromFiles({ [name]: source })).tools.get('a');
     expect(tool.effect).toBe('write');
     expect(await tool.code.run({}, undefined)).toBe(1);
+  });
+
+  test('a module that imports durable-plan loads with no packages installed', () => {
+    const source = `import { defineTool } from 'durable-plan'; export default [defineTool({ name: 'a', run: () => 1 })];`;
+    const config = resolveConfig({ tools: ['ours.mjs'] }, project({ 'ours.mjs': source }));
+    // The build is used, since from src/ the whole library would be compiled first.
+    const script = `const { buildCatalog } = await import(process.argv[1]);
+      const tool = (await buildCatalog(JSON.parse(process.argv[2]))).tools.get('a');
+      console.log(JSON.stringify([tool.effect, await tool.code.run({})]));`;
+    const args = ['--input-type=module', '-e', script, inBuild('catalog/index.js'), JSON.stringify(config)];
+    expect(JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }))).toEqual(['write', 1]);
   });
 
   test("the user's own copy of zod works", async () => {

@@ -1,7 +1,10 @@
 // Short ways to find things on a page, and to wait until it shows them.
-import axe from 'axe-core';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { expect, vi } from 'vitest';
 import { pagePath } from '../../src/protocol/pages.js';
+
+const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 export const patienceMs = 60_000;
 export const eventually = (check) => vi.waitFor(check, { timeout: patienceMs, interval: 50 });
@@ -61,7 +64,7 @@ export function fitsWidth(page) {
 /** Fails the test, which goes on, if axe finds anything serious in either theme. A theme changes only colours. */
 export async function isAccessible(page) {
   await lacks(page.getByRole('status').filter({ hasText: 'Loading…' }));
-  if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source);
+  if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axeSource);
   const rules = { dark: { runOnly: ['color-contrast', 'link-in-text-block'] }, light: {} };
   for (const [colorScheme, options] of Object.entries(rules)) {
     await page.emulateMedia({ colorScheme });

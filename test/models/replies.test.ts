@@ -15,7 +15,13 @@ const schema = { type: 'object', properties: { colour: { type: 'string' } }, req
 const [draft, final] = ['{"colour": "blue"}', '{"colour": "green"}'];
 const fenced = (text) => `\`\`\`json\n${text}\n\`\`\``;
 const read = (text, against) => readReply({ text, ending: { kind: 'whole' } }, against);
-const options = { signal: new AbortController().signal, log() {}, key: 'k', conversation: 'c', timeoutMs: 60_000 };
+const options = {
+  signal: new AbortController().signal,
+  log() {},
+  key: 'k',
+  conversation: 'replies',
+  timeoutMs: 60_000,
+};
 const catalogWith = async (entry) =>
   (await resourcesWith({ models: { default: entry }, planner: { model: 'default' } })).catalog;
 

@@ -1,9 +1,12 @@
-// Runs before each test file. Files share a process, so that the packages are loaded once. Each still gets the
-// environment that the process began with, real timers, a Temporal runtime and its own copy of the project's modules.
+// Runs before each test file. Files share a process, so that the packages and src/ are loaded once. Each still gets
+// the environment and limits that the process began with, real timers, a Temporal runtime and its own test helpers.
+import { fileURLToPath } from 'node:url';
 import { Runtime } from '@temporalio/worker';
 import { vi } from 'vitest';
+import { limits } from '../../src/limits.js';
 
 vi.useRealTimers();
+vi.restoreAllMocks();
 vi.unstubAllGlobals();
 vi.unstubAllEnvs();
 
@@ -15,4 +18,14 @@ Object.assign(process.env, original);
 await Runtime._instance?.shutdownIfIdle();
 Runtime.defaultOptions = {};
 
-vi.resetModules();
+const originalLimits = (globalThis[Symbol.for('dplan.test.limits')] ??= JSON.stringify(limits));
+if (JSON.stringify(limits) === originalLimits) {
+  // Vitest's own function resets all modules or none.
+  const { evaluatedModules } = globalThis.__vitest_worker__;
+  const tests = fileURLToPath(new URL('..', import.meta.url)).replaceAll('\\', '/');
+  for (const module of evaluatedModules.idToModuleMap.values())
+    if (module.file.startsWith(tests)) evaluatedModules.invalidateModule(module);
+} else {
+  // A module may have copied a limit that an earlier file changed.
+  vi.resetModules();
+}

@@ -4,8 +4,9 @@ import { attemptBatch, attemptCall } from '../../src/activities/call.js';
 import { limits } from '../../src/limits.js';
 import { hasEnded, until, withToolProcess } from './setup.js';
 
-// Only the waits of half a minute and more are shortened.
+// Only the waits of half a minute and more are shortened. They are read as their module loads.
 await vi.hoisted(async () => {
+  vi.resetModules();
   const { toolProcess } = (await import('../../src/limits.js')).limits;
   Object.assign(toolProcess, { strayMs: 2000, writePatienceMs: 4000 });
 });
