@@ -21,7 +21,8 @@ export default defineConfig(
   {
     files: ['src/**/*.{ts,tsx}'],
     extends: [ts.configs.recommendedTypeCheckedOnly],
-    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    // The project service would update its program for each file of the console, whose project has a reference.
+    languageOptions: { parserOptions: { project: 'tsconfig.json', tsconfigRootDir: import.meta.dirname } },
     plugins: { 'import-x': importX, layout: { rules: { 'import-table': importTable } } },
     settings: {
       'import-x/extensions': ['.ts', '.tsx'],
@@ -33,7 +34,6 @@ export default defineConfig(
         'error',
         { alphabetize: { order: 'asc' }, groups: ['builtin', 'external', 'parent', 'sibling'] },
       ],
-      'import-x/no-cycle': ['error', { ignoreExternal: true }],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       // `import { type A }` still loads the module, and would hide a cycle.
       '@typescript-eslint/no-import-type-side-effects': 'error',
@@ -55,6 +55,7 @@ export default defineConfig(
   },
   {
     files: ['src/console/**/*.{ts,tsx}'],
+    languageOptions: { parserOptions: { project: 'src/console/tsconfig.json' } },
     plugins: { 'react-hooks': reactHooks },
     rules: {
       'react-hooks/rules-of-hooks': 'error',

@@ -12,8 +12,6 @@ const needNoServer = [
 process.env.AWS_EC2_METADATA_DISABLED = 'true';
 // The tests stay on loopback, and each Node that they start would parse these certificates first.
 delete process.env.NODE_EXTRA_CA_CERTS;
-// Temporal and SeaweedFS have small heaps, which Go would collect many times a second.
-process.env.GOGC ??= '400';
 
 /** The long simulations come first and the short files last, so that no core idles at the end. */
 class LongestFirst extends BaseSequencer {

@@ -4,7 +4,8 @@ import { createRequire } from 'node:module';
 import { expect, vi } from 'vitest';
 import { pagePath } from '../../src/protocol/pages.js';
 
-const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+const require = createRequire(import.meta.url);
+const axeSource = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
 
 export const patienceMs = 60_000;
 export const eventually = (check) => vi.waitFor(check, { timeout: patienceMs, interval: 50 });
