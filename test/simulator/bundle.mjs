@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { importBundle } from '../support/bundle.mjs';
 
-/** `fault` is `{file, sound, faulty}`: text of a file in src/engine to replace, in the bundle only. */
+/** `fault` is `{file, sound, faulty}`: text of a file in src/engine to replace, in the bundle only. `and` is another. */
 export async function loadSimulator(fault) {
-  const plugins = fault ? [await planting(fault)] : [];
+  const plugins = await Promise.all([fault, fault?.and].filter(Boolean).map(planting));
   return importBundle({ entryPoints: [join(import.meta.dirname, 'seeds.ts')], plugins });
 }
 

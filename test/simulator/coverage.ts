@@ -10,6 +10,7 @@ export function noteMoment(reached, { cause, events, commands, hadCapacity, isPr
   if (cause.type === 'tick' && !hadCapacity) reached.add('no capacity');
   if (cause.found) reached.add(`reconcile ${cause.found.kind}`);
   for (const { type, call } of commands) reached.add(type === 'call' ? `tool ${call.tool}` : `command ${type}`);
+  for (const { stretch } of commands) for (const call of stretch?.calls ?? []) noteShared(reached, call);
   if (commands.some(({ call }) => call?.secrets)) reached.add('secret');
   if (commands.some(({ call }) => call?.args.prompt?.includes('have since been undone')))
     reached.add('agent told of an undo');
@@ -24,8 +25,19 @@ export function noteMoment(reached, { cause, events, commands, hadCapacity, isPr
   if (cause.type === 'resumed' && report.steps.some(isWaitingRound)) reached.add('round left waiting');
 }
 
+function noteShared(reached, { stepId, args, secrets, after, template }) {
+  if (after === undefined) return;
+  reached.add(template ? 'ahead template' : 'ahead known');
+  if (template?.when) reached.add('ahead when');
+  if (secrets) reached.add('ahead secret');
+  if (args.key) reached.add('ahead key');
+  if (stepId.includes('[')) reached.add(stepId.endsWith(']') ? 'ahead instance' : 'ahead inside-instance');
+}
+
 function nameOf(event) {
   switch (event.type) {
+    case 'results_dropped':
+      return `dropped: ${event.reason.replace(/^\S+ has written/, 'a step has written')}`;
     case 'run_ended':
       return `run ${event.status}${['budget_exceeded', 'goal_unmet'].includes(event.error?.type) ? ` ${event.error.type}` : ''}`;
     case 'step_ended':

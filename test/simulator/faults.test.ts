@@ -2,6 +2,7 @@
 // The first version of the engine needs none planted.
 import { expect, test } from 'vitest';
 import { loadSimulator } from './bundle.mjs';
+import { sharingFaults } from './sharing-faults.js';
 
 /** `from` is the first seed that shows a fault, where it takes long to get there. */
 const faults = [
@@ -138,6 +139,7 @@ const faults = [
     faulty: '',
     message: /during a pause/,
   },
+  ...sharingFaults,
 ];
 
 test.each(faults)('the checker of promise $promise sees that $name', { timeout: 300_000 }, async (fault) => {

@@ -7,11 +7,12 @@ import { noteFeatures, noteMoment } from './coverage.js';
 import { People } from './people.js';
 import { Author } from './plans.js';
 import { Random } from './random.js';
+import { Reader } from './reads.js';
 import { authors } from './team.js';
+import { viaJson } from './wire.js';
 import { Worker } from './worker.js';
 import { World } from './world.js';
 
-const viaJson = (value) => JSON.parse(JSON.stringify(value));
 const tick = { type: 'tick' };
 
 export class Simulation {
@@ -25,17 +26,21 @@ export class Simulation {
   constructor(seed, reached, neverUpgrade = false) {
     this.reached = reached;
     this.random = new Random(seed);
-    this.movesBeforeUpgrade = this.random.chance(0.7) ? 0 : this.random.between(1, 40);
-    this.author = new Author(this.random, this.movesBeforeUpgrade === 0 && !neverUpgrade);
+    const isReading = seed % 3 === 0 && !neverUpgrade;
+    this.movesBeforeUpgrade = isReading || this.random.chance(0.7) ? 0 : this.random.between(1, 40);
+    const isCurrent = this.movesBeforeUpgrade === 0 && !neverUpgrade;
+    this.author = isReading ? new Reader(this.random) : new Author(this.random, isCurrent);
     this.plan = this.author.plan();
     this.author.isChanging = true;
-    this.worker = new Worker(this.author);
+    // The tools' speed is drawn apart, so that a seed plays alike with sharing on and off until calls do share.
+    const pace = new Random(-seed);
+    this.worker = new Worker(this.author, pace.pick(isReading ? [1, 1, 1, 1, 2] : [1, 1, 1, 2, 8, undefined]));
     this.driver = new Driver('run', `seed${seed}`, Date.UTC(2030, 0, 1));
-    this.world = new World(this.author, this.worker, reached, this.driver);
+    this.world = new World(this.author, this.worker, reached, this.driver, pace);
     this.people = new People(this.author, this.plan, reached);
     this.checkers = new Checkers(this.author, this.plan);
-    this.hostileMoves = this.random.pick([10, 40, 80, 150]);
-    this.resumesLeft = this.random.between(0, 3);
+    this.hostileMoves = this.random.pick(isReading ? [10, 20, 40, 60] : [10, 40, 80, 150]);
+    this.resumesLeft = this.random.between(0, isReading ? 1 : 3);
     this.meddling = this.random.pick([0.2, 1, 1, 3]);
     this.neverUpgrade = neverUpgrade;
   }
@@ -44,6 +49,7 @@ export class Simulation {
     const starter = this.people.someOf(authors, 0);
     const startedBy = starter && { startedBy: { name: starter.name, verified: true } };
     const prepared = { ...this.worker.prepare(this.plan), ...startedBy };
+    if (this.author.isReading) this.preparedText = JSON.stringify(prepared);
     try {
       if (this.movesBeforeUpgrade === 0) this.upgrade();
       if (this.random.chance(0.03)) this.signal(this.people.signal(this.random.pick(['pause', 'abort', 'decide'])));
@@ -86,6 +92,7 @@ export class Simulation {
     const moment = {
       cause,
       answered,
+      ...world.stretches.news(),
       truths: world.truths.slice(this.truthsShown),
       events,
       commands,
@@ -145,25 +152,34 @@ export class Simulation {
   }
 
   meddle() {
-    const { people, random, report, world, meddling } = this;
+    const { people, random, report, world } = this;
     const { requests } = report;
     const isIdle = world.inFlight.size === 0;
+    const { stretches } = world;
+    const isSharing = stretches.activities.size > 0;
     const isPaused = report.status === 'paused';
+    // A stretch is over in a move or two, and most that can go wrong with it needs somebody to come between.
+    const meddling = isSharing ? 4 : this.meddling;
     const expiring = requests.filter(({ expires_at }) => expires_at !== null);
     this.driver.now += random.chance(0.02) ? random.pick([20_000, 3_600_000]) : random.between(0, 50);
     random.choose(
-      [!isIdle && 10, () => this.send(world.answer())],
+      [!isIdle && (isSharing ? 6 : 10), () => this.send(world.answer())],
+      [isSharing && 3, () => stretches.work()],
+      [(isSharing || stretches.signals.length > 0) && (isSharing ? 2 : 0.4), () => this.send(stretches.stray())],
       [world.locks.canMove && 6, () => this.moveLocks()],
       [this.author.isCurrent && 0.3, () => this.signal(people.event())],
       [this.owesTick && 8, () => this.send(tick)],
-      [requests.length > 0 && 5, () => this.signal(people.answer(random.pick(requests), this.source))],
+      [
+        requests.length > 0 && (isSharing ? 15 : 5),
+        () => this.signal(people.answer(random.pick(requests), this.source)),
+      ],
       [this.deadline !== undefined && 2, () => this.reachDeadline()],
       [expiring.length > 0 && 2, () => this.outlast(random.pick(expiring))],
       [isIdle && 0.7, () => this.renew()],
-      [isPaused ? 4 : 0.1, () => this.signal(people.signal('unpause'))],
+      [isPaused ? (isSharing ? 12 : 4) : 0.1, () => this.signal(people.signal('unpause'))],
       [0.15 * meddling, () => this.signal(people.signal('pause'))],
       [0.1 * meddling, () => this.signal(people.signal('abort'))],
-      [0.8 * meddling, () => this.signal(people.blunder(report))],
+      [0.8 * this.meddling, () => this.signal(people.blunder(report))],
       [0.5 * meddling, () => this.signal(people.revise(this.source))],
       [!this.hasEnded && 0.1 * meddling, () => this.terminate()],
     );
@@ -195,6 +211,7 @@ export class Simulation {
   /** Continue-as-new. */
   renew() {
     const before = this.report;
+    this.world.stretches.signals = [];
     this.driver.run = engine.restoreRun(viaJson(engine.saveRun(this.driver.run)));
     this.show({ type: 'restored', before });
   }
@@ -223,6 +240,7 @@ export class Simulation {
     }
     this.driver.run = run;
     this.world.locks.forget();
+    this.world.stretches.signals = [];
     this.show({ type: 'resumed', resume, from: resume.from, agent: resume.agent, corrected, revised, terminated });
     return true;
   }

@@ -1,20 +1,21 @@
 // Tells of a seed that broke a promise.
 
-function describeCause({ cause, truths }) {
+function describeCause({ cause, truths, made }) {
   const calls = truths.map(
     ({ call, told, tookEffect }) => `${call.stepId} ${told}${tookEffect ? ' (took effect)' : ''}`,
   );
+  const ahead = made.map(({ call }) => `(ahead: ${call.stepId} ${JSON.stringify(call.args)})`);
   const { type, name, payload, from, corrected, terminated, found, problem } = cause;
   const details = { ...payload, plan: undefined, from, terminated, found: found?.kind, problem };
   const steps = (payload?.plan ?? corrected ?? cause.planned?.revised?.plan.source)?.steps;
-  return [name ?? type, ...calls, JSON.stringify({ ...details, steps }).replace(/^\{\}$/, '')].join(' ');
+  return [name ?? type, ...ahead, ...calls, JSON.stringify({ ...details, steps }).replace(/^\{\}$/, '')].join(' ');
 }
 
-function describeCommand({ type, job, requests, call, calls = call ? [call] : [] }) {
+function describeCommand({ type, job, requests, stretch, call, calls = call ? [call] : (stretch?.calls ?? []) }) {
   if (requests) return `${type} #${job} ${JSON.stringify(requests)}`;
-  return [type, `#${job}`, ...calls.map(({ stepId, tool, args }) => `${stepId} ${tool} ${JSON.stringify(args)}`)].join(
-    ' ',
-  );
+  const describe = ({ stepId, tool, args, after }) =>
+    `${after === undefined ? '' : `(after ${after}) `}${stepId} ${tool} ${JSON.stringify(args)}`;
+  return [type, `#${job}`, ...calls.map(describe)].join(' ');
 }
 
 function describeEvent({ type, request_id, step_id, status, decision, accepted, action, reason, error }) {

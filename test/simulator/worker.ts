@@ -4,11 +4,14 @@ import { checkAnswer, saysDone } from '../../src/plan/revision.js';
 import { tools } from './tools.js';
 
 export class Worker {
-  constructor(author) {
+  constructor(author, sharesAfter) {
     const { chance, pick } = author.random;
     this.config = {
       ceilings: { concurrency: pick([2, 256, 256]) },
-      judge: { rules: chance(0.05) ? author.rules().map((rule) => ({ ...rule, id: 'config' })) : [], model: true },
+      judge: {
+        rules: chance(author.isReading ? 0.01 : 0.05) ? author.rules().map((rule) => ({ ...rule, id: 'config' })) : [],
+        model: true,
+      },
       planner: chance(0.8) ? { timeoutMs: 60_000, maxTokens: 1000 } : null,
       notifyOn: chance(0.15) ? ['request', 'completed', 'failed'] : [],
       ...(author.isCurrent && chance(0.15) && { gatherMs: [30_000] }),
@@ -16,6 +19,7 @@ export class Worker {
       heartbeatTimeoutMs: 10_000,
       storeId: 'store',
       searchable: false,
+      ...(sharesAfter && { sharesAfter }),
     };
     const read = (name) => ({ value: author.named[name], file: name, text: '', diagnostics: [], locate: (all) => all });
     this.context = { plans: { advice: '', names: () => Object.keys(author.named), read } };

@@ -5,6 +5,7 @@ import { dyeIn, outside, saidAfter } from './dye.js';
 import { editSteps } from './edits.js';
 import { Locks } from './locks.js';
 import { judgeActions } from './plans.js';
+import { Stretches } from './stretches.js';
 import { isWrite, tools } from './tools.js';
 
 /** What a tool may throw, by what it tells the caller. */
@@ -24,23 +25,32 @@ export class World {
   /** One `{call, told, calls, tookEffect, …}` for each call that is over. `told` is what its caller can know. */
   truths = [];
   tokens = 0;
+  /** Tells one output from every other. */
+  serial = 0;
   locks = new Locks(this);
   agentModel = new AgentModel(this);
 
-  constructor(author, worker, reached, { inFlight, cancelled }) {
-    Object.assign(this, { author, worker, reached, inFlight, cancelled, random: author.random });
+  constructor(author, worker, reached, { inFlight, cancelled }, pace) {
+    Object.assign(this, { author, worker, reached, inFlight, cancelled, pace, random: author.random });
+    this.stretches = new Stretches(this);
     /** How often things go wrong. At 0 the world cooperates. */
-    this.trouble = this.random.pick([0.05, 0.2, 0.35, 0.6]);
+    this.trouble = this.random.pick(author.isReading ? [0.02, 0.05, 0.1, 0.25] : [0.05, 0.2, 0.35, 0.6]);
   }
 
   take(commands) {
-    for (const command of commands)
+    for (const command of commands) {
       if (command.type === 'lock') for (const request of command.requests) this.locks.hear(request);
+      if (command.type === 'stretch') this.stretches.start(command);
+    }
   }
 
-  /** Ends one job, and gives the event that says so. */
+  /** Ends one job, or has a shared activity report, and gives the event that says so. */
   answer() {
-    const command = this.random.pick([...this.inFlight.values()]);
+    const pick = () => this.random.pick([...this.inFlight.values()]);
+    const first = pick();
+    // What ends beside a stretch may turn the run another way, so that gets a second chance to come first.
+    const command = first.type === 'stretch' ? pick() : first;
+    if (command.type === 'stretch') return this.stretches.answer(command.job);
     this.inFlight.delete(command.job);
     this.answered = command;
     return { job: command.job, ...this.reply(command, this.cancelled.has(command.job)) };
@@ -48,6 +58,7 @@ export class World {
 
   /** The workflow is gone, and nobody will hear how its calls ended. */
   abandon() {
+    this.stretches.abandon();
     for (const { call, calls = [call], type } of this.inFlight.values())
       if (type === 'call' || type === 'batch')
         for (const each of calls)
@@ -85,24 +96,41 @@ export class World {
 
   goesWrong = () => this.random.chance(this.trouble);
 
-  usage() {
+  cost() {
     const tokens = this.random.between(1, 15);
-    this.tokens += tokens;
     return { tokens, costUsd: tokens / 1000 };
   }
 
-  record(truth) {
+  usage() {
+    const usage = this.cost();
+    this.tokens += usage.tokens;
+    return usage;
+  }
+
+  /** The run is told of a call now, or never will be. */
+  record(truth, usage) {
+    this.tokens += usage?.tokens ?? 0;
     this.truths.push(truth);
     this.reached.add(`call ${truth.told}`);
     if (truth.told === 'unknown' && isWrite(truth.call)) this.reached.add(`doubt with effect ${truth.tookEffect}`);
   }
 
   attempt(call, maxAttempts, cancelled) {
+    const { truth, result } = this.make(call, maxAttempts, cancelled);
+    this.record(truth, result.usage);
+    return result;
+  }
+
+  make(call, maxAttempts, cancelled) {
     const { chance, between } = this.random;
     const { outcome, told, tookEffect = false } = this.fate(call, cancelled);
     const calls = told === 'not_called' ? 0 : this.goesWrong() ? between(1, maxAttempts) : 1;
-    this.record({ call, told, calls, tookEffect, mayBeAlive: outcome.mayBeAlive, outcome });
-    return { outcome, calls, ...(calls > 0 && chance(0.2) && { usage: this.usage() }) };
+    const spends = calls > 0 && chance(this.author.isReading ? 0.04 : 0.2);
+    const ms = this.pace.chance(0.94) ? 1 : this.pace.pick([50, 500]);
+    return {
+      truth: { call, told, calls, tookEffect, mayBeAlive: outcome.mayBeAlive, outcome },
+      result: { outcome, calls, ms, ...(spends && { usage: this.cost() }) },
+    };
   }
 
   fate(call, cancelled) {
@@ -145,8 +173,9 @@ export class World {
   success(call) {
     const { tool, args } = call;
     if (args.agent) return { kind: 'returned', output: this.agentModel.turn(call) };
-    const serial = this.truths.length;
-    const output = { n: this.random.between(this.trouble > 0 ? 0 : 1, 2), list: [1, this.dyeOf(call) || 2], serial };
+    const serial = this.serial++;
+    const mayBeZero = this.trouble > 0 && (!this.author.isReading || this.random.chance(0.3));
+    const output = { n: this.random.between(mayBeZero ? 0 : 1, 2), list: [1, this.dyeOf(call) || 2], serial };
     const undo = { tool: 'undo.registered', args: { at: args.at, serial }, effect: 'write' };
     return { kind: 'returned', output, ...(tool === 'write.registering' && { undo }) };
   }

@@ -21,7 +21,7 @@ export class NeverAgain {
     }
     if (isAsked) for (const address of completed) if (isAsked(address)) completed.delete(address);
     for (const address of completed) if (this.redo.isDropped?.(address)) completed.delete(address);
-    for (const call of moment.calls) {
+    for (const call of [...moment.calls, ...moment.ahead]) {
       const { stepId } = call;
       if (isUndo(call) && undone.has(stepId)) yield `${stepId} was undone twice.`;
       if (!isUndo(call) && lineOf(stepId).some((address) => completed.has(address)))

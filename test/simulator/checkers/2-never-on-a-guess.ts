@@ -28,7 +28,8 @@ export class NeverOnAGuess {
 
   *watch(moment) {
     const { cause, truths, events, calls, report } = moment;
-    for (const truth of truths) yield* this.oneCallForKey(truth, moment);
+    for (const call of moment.used) yield* this.began(call, moment);
+    for (const truth of [...moment.unused, ...truths]) yield* this.oneCallForKey(truth, moment);
     for (const truth of truths) this.ended(truth, moment);
     if (cause.found) this.reconciled(moment.answered.call, cause.found);
     for (const event of events) this.follow(event, moment);

@@ -53,6 +53,7 @@ export class OnlyByDecision {
     for (const event of events) if (event.type === 'decision' && event.accepted) yield* this.accepted(event, moment);
     for (const request of report.requests) this.requests.get(request.id).shown ??= request;
     for (const call of calls) yield* isUndo(call) ? this.undoBegan(call, moment) : this.began(call, moment);
+    for (const call of moment.ahead) yield* this.began(call, moment);
   }
 
   *follow({ type, request_id, step_id, kind, status, accepted }, { stepAt }) {

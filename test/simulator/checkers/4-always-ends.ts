@@ -36,7 +36,7 @@ export class AlwaysEnds {
     this.followWork(moment);
     if (report.progress.phase === 'ended') {
       this.moves = 0;
-      if (inFlight.some(({ type }) => type === 'call' || type === 'batch'))
+      if (inFlight.some(({ type }) => ['call', 'batch', 'stretch'].includes(type)))
         yield 'The run ended with a call in flight.';
       if (requests.length > 0) yield `The run ended with ${requests[0].id} open.`;
       if (status === 'completed' && events.some(({ type }) => type === 'run_ended')) yield* this.isComplete(moment);

@@ -31,7 +31,7 @@ export class NotSteered {
     for (const { type, step_id } of events)
       if (type === 'step_started') this.choosers.set(step_id, this.chosenBy(step_id, moment));
     for (const request of report.requests) this.requests.set(request.id, request);
-    for (const call of calls) yield* this.began(call, moment);
+    for (const call of [...moment.used, ...calls]) yield* this.began(call, moment);
     this.shown = dyeIn([
       report.inputs,
       report.steps.map(({ status, output, error }) => [output, status === 'failed' && error]),

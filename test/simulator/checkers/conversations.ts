@@ -16,7 +16,7 @@ export class Conversations {
         this.offers.set(step_id, moment.stepAt(parentOf(step_id)).agent.tools);
     for (const { call, told, outcome } of moment.truths)
       if (call.args.agent && told === 'returned') this.stored.set(outcome.output.stored, outcome.output.calls ?? []);
-    for (const call of moment.calls) {
+    for (const call of [...moment.used, ...moment.calls]) {
       if (!isAgents(call.stepId) || isUndo(call)) continue;
       yield* call.args.agent ? this.turnBegan(call, moment) : this.callBegan(call, moment);
     }

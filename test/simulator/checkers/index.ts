@@ -10,6 +10,8 @@ import { Conversations } from './conversations.js';
 import { EventsDelivered } from './events.js';
 import { UnderLocks } from './locks.js';
 import { ByQuorum } from './quorums.js';
+import { SharedReads } from './sharing.js';
+import { Stretches } from './stretches.js';
 import { InTurn } from './turns.js';
 
 const promises = [
@@ -24,9 +26,12 @@ const promises = [
   ['of locks', UnderLocks],
   ['of events', EventsDelivered],
   ['of rates', InTurn],
+  ['of sharing', SharedReads],
 ];
 
 export class Checkers {
+  stretches = new Stretches();
+
   constructor({ written, named }, firstPlan) {
     this.written = written;
     this.all = promises.map(([promise, Kind]) => [promise, new Kind(firstPlan, named)]);
@@ -37,11 +42,14 @@ export class Checkers {
     const rows = new Map(moment.report.steps.map((row) => [row.id, row]));
     const view = {
       ...moment,
+      ...this.stretches.watch(moment),
       rows,
-      calls: moment.commands.flatMap(({ type, call, calls }) => (type === 'call' ? [call] : (calls ?? []))),
       stepAt: (address) => this.written.get(rows.get(address)?.description) ?? agentsStep(address, rows),
     };
-    return this.all.flatMap(([promise, checker]) => [...checker.watch(view)].map((message) => ({ promise, message })));
+    const broken = [];
+    for (const [promise, checker] of this.all)
+      for (const message of checker.watch(view)) broken.push({ promise, message });
+    return broken;
   }
 
   crashed(error) {

@@ -1,6 +1,6 @@
 // A call is made only under the locks that its plan names, and they are held until it is over and no longer in doubt.
 import { isUndo } from '../tools.js';
-import { isInstance, isLoop, lineOf } from './addresses.js';
+import { isInstance, isLoop, lineOf, parentOf } from './addresses.js';
 
 export class UnderLocks {
   /** By address: the names under which its last call that took effect was made. */
@@ -25,7 +25,7 @@ export class UnderLocks {
     });
   }
 
-  *watch({ cause, events, calls, truths, claims, report, inFlight, stepAt }) {
+  *watch({ cause, events, calls, ahead, used, truths, claims, report, inFlight, stepAt }) {
     if (cause.type === 'resumed') {
       this.planLock = cause.revised.plan.source.lock;
       this.guarded.clear();
@@ -40,13 +40,16 @@ export class UnderLocks {
       if (type === 'step_ended' || type === 'undo_ended') this.guarded.delete(step_id);
     }
     if (cause.found && cause.found.kind !== 'unsure' && report.requests.length === 0) this.guarded.clear();
-    for (const call of calls) {
+    for (const call of [...used, ...calls]) {
       const { stepId } = call;
       const names = isUndo(call) ? (this.madeUnder.get(stepId) ?? []) : this.namesOf(stepId);
       this.guarded.set(stepId, names);
     }
     const holds = (name, address) =>
       claims.some((each) => each.holds && each.name === name && [null, ...lineOf(address)].includes(each.step));
+    for (const { stepId } of ahead)
+      for (const name of [...this.namesOf(parentOf(stepId)), ...[this.planLock ?? []].flat()])
+        if (!holds(name, stepId)) yield `${stepId} may be called ahead without the lock ${name}.`;
     const isAtWork = (address) =>
       inFlight.some(({ call, calls = [call] }) => calls.some((each) => each?.stepId === address)) ||
       report.requests.some(({ step_id, reason }) => step_id === address && reason === 'in_doubt');

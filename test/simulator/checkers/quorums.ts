@@ -42,7 +42,7 @@ export class ByQuorum {
     if (events.some(({ type }) => type === 'revision' || type === 'run_started')) this.notePlan(moment);
     for (const event of events) yield* this.follow(event, moment);
     for (const request of report.requests) this.requests.get(request.id).shown ??= request;
-    for (const call of calls) yield* this.began(call, moment);
+    for (const call of [...calls, ...moment.ahead]) yield* this.began(call, moment);
   }
 
   notePlan({ rows, stepAt }) {

@@ -1,0 +1,98 @@
+// The faults that faults.test.ts plants in the sharing of activities.
+
+const misreadStatus = { file: '../calls/stretch.ts', sound: "status: 'completed'", faulty: "status: 'running'" };
+
+export const sharingFaults = [
+  {
+    name: 'a judged read shares an activity',
+    file: 'sharing/eligible.ts',
+    sound: '|| isJudged ',
+    faulty: '',
+    message: /no plain read/,
+  },
+  {
+    name: 'a retry shares an activity',
+    file: 'sharing/eligible.ts',
+    sound: '!isFirst || ',
+    faulty: '',
+    message: /not for its first call/,
+    from: 108,
+  },
+  {
+    name: 'a step begins while a worker may be making its call',
+    file: 'calls/dispatch.ts',
+    sound: 'first && run.reserved.has(first.id) ? undefined : first',
+    faulty: 'first',
+    message: /twice at once/,
+  },
+  {
+    name: 'a stretch takes one slot too many',
+    file: 'sharing/forecast.ts',
+    sound: '< this.slots',
+    faulty: '<= this.slots',
+    message: /in flight, with a concurrency/,
+  },
+  {
+    name: 'steps that were read ahead all start before any ends',
+    file: 'sharing/results.ts',
+    sound: 'endUpTo(call.after ?? 0);',
+    faulty: "if (run.steps.get(call.step)?.record.phase.name !== 'queued') endUpTo(call.after ?? 0);",
+    message: /no slot free/,
+  },
+  {
+    name: 'a result outlives a pause',
+    file: 'transition.ts',
+    sound: '  withdrawIfHalted(run);',
+    faulty: '',
+    message: /across a pause/,
+    from: 3468,
+  },
+  {
+    name: 'a result outlives a revision',
+    file: 'revisions/revision.ts',
+    sound: "withdrawStretches(run, 'the plan was revised');",
+    faulty: '',
+    message: /across a revision/,
+    from: 102,
+  },
+  {
+    name: 'a result outlives a write',
+    file: 'calls/attempts.ts',
+    sound: 'else withdrawStretches(',
+    faulty: 'else void (',
+    message: /across a write/,
+    from: 1641,
+  },
+  {
+    name: 'results are dropped in silence',
+    file: 'sharing/results.ts',
+    sound: 'if (!dropped[0]) return;',
+    faulty: 'if (dropped) return;',
+    message: /logged as dropped/,
+  },
+  {
+    name: 'the engine trusts the arguments that a worker got wrong',
+    file: 'sharing/results.ts',
+    sound: 'JSON.stringify(step.record.attempt.args) !== JSON.stringify(call.args)',
+    faulty: 'false',
+    and: misreadStatus,
+    message: /result of another call/,
+  },
+  {
+    name: 'a worker makes a call whose `when` is false',
+    file: '../calls/stretch.ts',
+    sound: '!isTrue(template.when, names)',
+    faulty: 'false',
+    message: /calm play: Only sharing makes/,
+    from: 126,
+  },
+  {
+    promise: 2,
+    name: 'a call that was dropped leaves its key to another',
+    file: 'sharing/withdrawal.ts',
+    sound: '(own(spent, step) ?? 0) + 1',
+    faulty: '0',
+    message: /key served two/,
+    from: 522,
+  },
+].map((fault) => ({ promise: 'of sharing', ...fault }));
