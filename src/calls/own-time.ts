@@ -1,4 +1,6 @@
 /** Times a call apart from the calls beside it. Sixteen that take turns on one thread each seem sixteen times as slow. */
+// Not the global one, which fake timers replace with one that has no such method.
+import { performance } from 'node:perf_hooks';
 
 /** Each beginning and each end of a call in this process. */
 let moves = 0;

@@ -26,7 +26,7 @@ export interface Claimant {
 
 /** For a payload that is stored before Temporal has named its execution. */
 export const holders = {
-  /** By a worker, for the execution that the run continues as. */
+  /** By a worker, for the execution that the run continues as, or for one that an activity signals. */
   next: 'next',
   /** By a worker, for another workflow. The history of the sender names it too. */
   other: 'other',

@@ -118,7 +118,9 @@ export function externalStorage(store: Store, namespaceId: string | null = null)
   const sweepLater = sweeper(store);
   sweepLater();
   const claimFor = (target: StorageDriverTargetInfo | undefined): Claiming => {
-    const holder = target?.runId ?? (target?.type === workflowType ? holders.next : holders.other);
+    // The SDK names neither the type nor the execution that a shared activity signals.
+    const isForRun = target !== undefined && (target.type ?? workflowType) === workflowType;
+    const holder = target?.runId ?? (isForRun ? holders.next : holders.other);
     return claiming(store, { namespaceId, workflowId: target?.id ?? '', holder });
   };
   const save: Save = (payload, target) =>

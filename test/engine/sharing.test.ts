@@ -231,6 +231,11 @@ describe('one after another', () => {
     expect(run.works().ends().inFlight).toEqual(['c']);
   });
 
+  test('a step that is read by a computed key is left to the engine', () => {
+    const steps = [...reads('a', 'b'), read('c', { value: expr("steps.b.get('instances')") })];
+    expect(warm(steps).stretches).toEqual([['a', 'b']]);
+  });
+
   test('nothing is read past a failure', () => {
     const activity = warm([read('a'), read('b', { broken: true }), read('c')]).works();
     expect(activity.ids).toEqual(['a', 'b']);
@@ -259,6 +264,14 @@ describe('one after another', () => {
     run.send({ type: 'stretched', job, report: { begun: 2, args: [[1, { name: 'b', value: 7 }]], results } });
     expect(run.drops).toEqual([['b', 1, 'the run went another way']]);
     expect(run.callsOf('b')).toMatchObject([{ args: { value: 2 } }]);
+  });
+
+  test('nor is its key, where the arguments pass that on', () => {
+    const run = warm([read('a'), read('b', { key: expr('step.idempotency_key'), value: expr('steps.a.output') })]);
+    const { job } = run.take('stretch');
+    run.send({ type: 'stretched', job, report: { begun: 2, args: [[1, {}]], results: [[0, returned(1)]] } });
+    const [{ args, idempotencyKey }] = run.callsOf('b');
+    expect(args.key).toBe(idempotencyKey);
   });
 });
 
@@ -314,6 +327,16 @@ describe('a call that turns out slow', () => {
     expect(run.calls.map(({ stepId }) => stepId)).toEqual(['warm', 'each[3]', 'each[4]']);
   });
 
+  test('is made again if a signal says that it has an undo, which would pass every gate', () => {
+    const run = warm(reads('a', 'b'), { rollback: true });
+    const activity = run.works('a');
+    const outcome = { kind: 'returned', output: 1, undo: { tool: 't.write', args: {} } };
+    const report = { begun: 1, args: [], results: [[0, { outcome, calls: 1 }]] };
+    run.send({ type: 'reported', job: activity.job, report });
+    activity.returns('a').ends().returns('a').throws('b');
+    expect([run.status, run.calls.map(({ tool }) => tool)]).toEqual(['failed', Array(3).fill('t.read')]);
+  });
+
   test('may be reported twice, and after its end', () => {
     const run = warm(chain);
     const activity = run.works('b');
@@ -336,6 +359,23 @@ describe('a call that turns out slow', () => {
   ])('the signal %j changes nothing', (report) => {
     const run = warm(chain);
     const activity = run.works();
+    run.send({ type: 'reported', job: activity.job, report });
+    expect(activity.ends().step('c').output).toBe(3);
+  });
+
+  const unreadable = { valueOf: 1, toString: 1 };
+  const spending = (more) => ({ usage: { tokens: 0, costUsd: 0, ...more } });
+
+  test.each([
+    ['a time that is no number', { ms: unreadable }, {}],
+    ['input tokens that are no number', spending({ inputTokens: unreadable }), {}],
+    ['a problem that is no text', spending({ problem: unreadable }), {}],
+    ['a refund', spending({ tokens: -1 }), {}],
+    ['arguments too deep to write', {}, { deep: JSON.parse('['.repeat(20_000) + ']'.repeat(20_000)) }],
+  ])('a signal with %s changes nothing', (_, more, args) => {
+    const run = warm(chain);
+    const activity = run.works();
+    const report = { begun: 3, args: [[1, args]], results: [[0, returned(9, more)]] };
     run.send({ type: 'reported', job: activity.job, report });
     expect(activity.ends().step('c').output).toBe(3);
   });

@@ -4,6 +4,8 @@ import path from 'node:path';
 import { Context } from '@temporalio/activity';
 import { describe, expect, test } from 'vitest';
 import { limits } from '../../src/limits.js';
+import { listClaims } from '../../src/storage/claims.js';
+import { openStore } from '../../src/storage/index.js';
 import { until } from '../crashes/deployment.js';
 import { collect } from '../logs/lines.js';
 import { useProject } from '../support/project.js';
@@ -95,7 +97,7 @@ describe('with sharing on', () => {
   );
 
   test(
-    'the largest output goes by signal while another call is slow',
+    'the largest output goes by signal while another call is slow, and is deleted with its run',
     sharing(async (name) => {
       const size = limits.outputBytes - 2;
       const run = await start([
@@ -108,6 +110,8 @@ describe('with sharing on', () => {
       expect(project.callsOf(name)).toHaveLength(1);
       await project.temporal.workflow.getHandle(run.id).terminate();
       project.release(`beside ${name}`);
+      await run.delete();
+      expect(await listClaims(openStore(project.config), run.id)).toEqual([]);
     }),
   );
 

@@ -34,7 +34,12 @@ export function wouldOverflow(run: Run, value: Json | undefined): StepError | nu
 }
 
 /** Charges the run for `value` in place of `former`. If that would pass the limit, it charges nothing and says so. */
-export function charge(run: Run, { record }: Step, value: Json, former: Json | undefined): StepError | null {
+export function charge(
+  run: Run,
+  { record }: Step,
+  value: Json | undefined,
+  former: Json | undefined,
+): StepError | null {
   const growth = sizeOf(value) - sizeOf(former);
   const problem = overflow(run, growth);
   if (problem) return problem;

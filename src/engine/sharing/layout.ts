@@ -32,12 +32,12 @@ export class Layout {
   /** Gives nothing if the step's expressions fail, or the activity has no room for it. */
   callFor(step: Step, after: number): SharedCall | undefined {
     const worded = tryField('args', () => this.word(step));
-    if (worded.error) return undefined;
+    if (worded.error || !worded.value) return undefined;
     this.bytes += bytesOfCall(worded.value) + sizeOf(step.spec.expect);
     return this.bytes > limits.sharing.bytes ? undefined : { ...callOf(this.run, step), ...worded.value, after };
   }
 
-  private word(step: Step): Pick<SharedCall, 'args' | 'secrets' | 'template'> {
+  private word(step: Step): Pick<SharedCall, 'args' | 'secrets' | 'template'> | undefined {
     const { args = {}, needs } = step.spec;
     const names = stepNames(this.run, step);
     const when = hasCondition(step) ? step.spec.when : undefined;
@@ -47,6 +47,9 @@ export class Layout {
       return { args: known, ...(secrets.length > 0 && { secrets }) };
     }
     const references = [...inTemplates(args), ...(when === undefined ? [] : analyseExpression(when).references)];
+    // The worker's view of a step lacks what only a computed key can find in the engine's.
+    if (references.some(({ name, path, dynamic }) => name === 'steps' && path.length === 1 && dynamic))
+      return undefined;
     return { args, template: { when, reads: references.flatMap((each) => this.read(step, names, each) ?? []) } };
   }
 

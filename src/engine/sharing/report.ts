@@ -1,5 +1,6 @@
 /** Reads the signal of a shared activity. Anybody may have sent it, and reading it never throws. */
 import { isJsonObject, type Json, type JsonObject, type StretchReport } from '../../protocol.js';
+import { sizeOf } from '../run/values.js';
 
 function isError(error: Json | undefined): boolean {
   if (!isJsonObject(error)) return false;
@@ -15,9 +16,17 @@ function isOutcome({ kind, output, error, trouble = '', undo }: JsonObject): boo
   return (kind === 'threw' || kind === 'refused' || kind === 'cut_off') && isUndo && isError(error);
 }
 
-function isResult({ outcome, calls, usage = { tokens: 0, costUsd: 0 } }: JsonObject): boolean {
-  const isUsage = isJsonObject(usage) && typeof usage.tokens === 'number' && typeof usage.costUsd === 'number';
-  return isJsonObject(outcome) && isOutcome(outcome) && (calls === 0 || calls === 1) && isUsage;
+function isAmount(value: Json | undefined): boolean {
+  return typeof value === 'number' && value >= 0 && value < Infinity;
+}
+
+function isUsage({ tokens, costUsd, inputTokens = 0, model = '', problem = '' }: JsonObject): boolean {
+  return [tokens, costUsd, inputTokens].every(isAmount) && typeof model === 'string' && typeof problem === 'string';
+}
+
+function isResult({ outcome, calls, ms = 0, usage = { tokens: 0, costUsd: 0 } }: JsonObject): boolean {
+  const isCounted = (calls === 0 || calls === 1) && isAmount(ms) && isJsonObject(usage) && isUsage(usage);
+  return isJsonObject(outcome) && isOutcome(outcome) && isCounted;
 }
 
 function isListOf(list: Json | undefined, fits: (item: JsonObject) => boolean): boolean {
@@ -28,5 +37,6 @@ function isListOf(list: Json | undefined, fits: (item: JsonObject) => boolean): 
 
 export function isStretchReport(report: unknown): report is StretchReport {
   if (!isJsonObject(report)) return false;
-  return Number.isInteger(report.begun) && isListOf(report.args, () => true) && isListOf(report.results, isResult);
+  const canBeWritten = (args: JsonObject): boolean => sizeOf(args) < Infinity;
+  return Number.isInteger(report.begun) && isListOf(report.args, canBeWritten) && isListOf(report.results, isResult);
 }

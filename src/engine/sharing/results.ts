@@ -10,6 +10,7 @@ import type { StretchEnd } from '../messages.js';
 import { type Capacity, hasTime } from '../run/capacity.js';
 import { endJob, log, type Run, type Step, stepAt } from '../run/run.js';
 import type { StretchedCall, StretchJob } from '../run/state.js';
+import { charge } from '../run/values.js';
 import { admitNext } from '../steps/admission.js';
 import { resolveArgs } from '../steps/arguments.js';
 import { isGoingOn, isPlainRead } from './eligible.js';
@@ -17,11 +18,20 @@ import { noteReach, noteSlow } from './pace.js';
 import { isStretchReport } from './report.js';
 import { aheadIn, spendKey, whyHalted, withdraw } from './withdrawal.js';
 
+/** An undo is a write that no gate is asked about, so no signal may name one. The read is made again, alone. */
+function withoutUndos(report: StretchReport): StretchReport {
+  const again: CallResult = { outcome: { kind: 'not_begun' }, calls: 0 };
+  const results = report.results.map(([at, result]): [number, CallResult] =>
+    'undo' in result.outcome ? [at, { ...again, usage: result.usage }] : [at, result],
+  );
+  return { ...report, results };
+}
+
 /** Some calls are still under way. A report may come twice, or after its activity has ended. */
 export function hearStretch(run: Run, id: unknown, report: unknown, capacity: Capacity): void {
   const job = typeof id === 'number' ? run.jobs.get(id) : undefined;
   if (typeof id !== 'number' || job?.kind !== 'stretch' || !isStretchReport(report)) return;
-  takeReport(run, job, report, capacity);
+  takeReport(run, job, withoutUndos(report), capacity);
   const running = job.calls.filter(({ state }) => state !== 'over');
   for (const { tool } of running) noteSlow(run, tool);
   // It keeps a slot to its end, since a run with none in use has no call in flight.
@@ -94,7 +104,13 @@ function takeFirstReport(run: Run, job: StretchJob, { begun, args, results }: St
 function begin(run: Run, call: StretchedCall, capacity: Capacity): boolean {
   const step = run.steps.get(call.step);
   if (!step || !isAdmitted(run, step, capacity) || !isPlainRead(run, step) || resolveArgs(run, step)) return false;
-  if (JSON.stringify(step.record.attempt.args) !== JSON.stringify(call.args)) return false;
+  const { attempt } = step.record;
+  if (JSON.stringify(attempt.args) !== JSON.stringify(call.args)) {
+    // They may hold the key that is about to be spent.
+    charge(run, step, undefined, attempt.args);
+    attempt.args = attempt.secrets = undefined;
+    return false;
+  }
   setToWork(run, step);
   return true;
 }
