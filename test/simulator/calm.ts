@@ -4,6 +4,7 @@ import * as engine from '../../src/engine/index.js';
 import { fnv1a } from '../../src/protocol/fnv1a.js';
 import { Driver } from '../../src/testing/driver.js';
 import { Random } from './random.js';
+import { withoutKeys } from './tools.js';
 import { viaJson } from './wire.js';
 
 const mostMoves = 3000;
@@ -29,7 +30,7 @@ export class CalmPlay {
   ahead = [];
   /** Those whose results the log says were dropped. */
   dropped = [];
-  /** Set at the first failure or early end: the calls that had been sent, and the steps that had ended. */
+  /** Set at the first failure, replan or early end: the calls that had been sent, and the steps that had ended. */
   beforeFailure;
   hasShared = false;
   ended = [];
@@ -61,8 +62,11 @@ export class CalmPlay {
       return { job: command.job, ...this.reply(command) };
     }
     if (this.granted.length > 0) return { type: 'signal', name: 'lock', payload: this.granted.shift() };
-    const [request] = engine.watchOf(driver.run, null).requests;
-    if (request) return { type: 'signal', name: 'decide', payload: this.decide(request) };
+    const { requests } = engine.watchOf(driver.run, null);
+    const answers = requests.toSorted((a, b) => (a.id < b.id ? -1 : 1)).map((request) => this.decide(request));
+    // An answer that may end the run comes last, so that it races with nothing.
+    const payload = answers.find(({ decision }) => decision === 'approve' || decision === 'complete') ?? answers[0];
+    if (payload) return { type: 'signal', name: 'decide', payload };
     driver.skipToDeadline();
     return { type: 'tick' };
   }
@@ -75,9 +79,10 @@ export class CalmPlay {
     for (const { type, requests } of commands) if (type === 'lock') for (const each of requests) this.claim(each);
   }
 
-  follow({ type, step_id, status, count }) {
+  follow({ type, step_id, status, action, count }) {
     if (type === 'results_dropped') this.dropped.push(...this.ahead.slice(-count));
-    if (type === 'run_draining' || (type === 'step_ended' && (status === 'failed' || status === 'rejected')))
+    const isLost = type === 'step_ended' && (status === 'failed' || status === 'rejected');
+    if (isLost || type === 'run_draining' || (type === 'judgment' && action === 'replan'))
       this.beforeFailure ??= { calls: [...this.calls], ended: [...this.ended] };
     if (type === 'step_ended') this.ended.push(step_id);
   }
@@ -117,8 +122,7 @@ export class CalmPlay {
   }
 
   make({ stepId, tool, args, secrets, attempt, after }) {
-    // A step gets a new key when its result is dropped.
-    const text = JSON.stringify([stepId, tool, args, secrets, attempt]).replace(/seed\d+-[\w-]+/g, 'KEY');
+    const text = withoutKeys([stepId, tool, args, secrets, attempt]);
     this.calls.push(text);
     if (after !== undefined) this.ahead.push(text);
     const { chance, pick, between } = this.chanceFor(text);

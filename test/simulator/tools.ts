@@ -1,4 +1,6 @@
 // The tools of the simulated worker, and its policy. A tool's name starts with what it is for.
+import { isDeepStrictEqual } from 'node:util';
+
 const always = { approve: ['True'], byDefault: false, trust: [] };
 
 const quorumGate = (when, quorum) => ({ ...always, approve: [when], quorums: [{ ...quorum, when }] });
@@ -45,6 +47,14 @@ export function policyGates({ tool, args }) {
 
 export function needsFinancePair({ tool, args }) {
   return { 'write.quorum': args.n > 0, 'write.edited.quorum': 'edit' in args, 'undo.quorum': true }[tool] ?? false;
+}
+
+/** A step that passes its idempotency key on makes the same call under a new one. */
+export const withoutKeys = (value) => JSON.stringify(value).replace(/seed\d+-[\w-]+/g, 'KEY');
+
+export function areSameArgs(one, other) {
+  const plain = (args) => (args?.key ? { ...args, key: withoutKeys(args.key) } : args);
+  return isDeepStrictEqual(plain(one), plain(other));
 }
 
 /** What a person is shown of a call. The worker also gets the model or the source. */

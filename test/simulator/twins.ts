@@ -52,13 +52,16 @@ function hasRace({ report }, { plan, author }) {
     const step = author.written.get(rows.get(id).description) ?? {};
     return typeof step.plan === 'string' ? { ...step, plan: author.named[step.plan] } : step;
   };
-  const lost = report.steps.filter(({ status }) => ['failed', 'rejected', 'cancelled'].includes(status));
+  const isLost = ({ status, judgments }) =>
+    ['failed', 'rejected', 'cancelled'].includes(status) || judgments.some(({ action }) => action === 'replan');
+  const lost = report.steps.filter(isLost);
   return lost.some(({ id }) => report.steps.some((other) => areSideBySide(id, other.id, { plan, stepAt })));
 }
 
 /** With nothing that a failure can cut short, a run makes every call that some timing could have reached before it. */
 function neverStopping(key, value) {
-  if (key === 'onFailure' && value !== 'escalate') return 'continue';
+  if (key === 'onFailure') return 'continue';
+  if (key === 'action' && (value === 'replan' || value === 'escalate')) return 'fail';
   return key === 'budget' ? {} : value;
 }
 

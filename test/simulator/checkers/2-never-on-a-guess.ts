@@ -1,13 +1,13 @@
 // A write is never repeated on a guess. When nobody can know whether it took effect, the run asks.
 import { isDeepStrictEqual } from 'node:util';
-import { isUndo, isWrite } from '../tools.js';
+import { areSameArgs, isUndo, isWrite } from '../tools.js';
 import { lineOf, Redo } from './addresses.js';
 
 const placeOf = (call) => `${isUndo(call) ? 'the undo of ' : ''}${call.stepId}`;
 
 /** A decision to modify adds `edit`, and the call is still the one that the plan wrote. */
 function isSameCall(one, other) {
-  return one.tool === other.tool && isDeepStrictEqual({ ...one.args, edit: 0 }, { ...other.args, edit: 0 });
+  return one.tool === other.tool && areSameArgs({ ...one.args, edit: 0 }, { ...other.args, edit: 0 });
 }
 
 export class NeverOnAGuess {

@@ -1,6 +1,6 @@
 // A gated call runs only after a decision on that very call, and only one decision counts.
 import { isDeepStrictEqual } from 'node:util';
-import { asShown, isUndo, policyGates } from '../tools.js';
+import { areSameArgs, asShown, isUndo, policyGates } from '../tools.js';
 import { isInstance, isLoop, lineOf, Redo } from './addresses.js';
 import { KeptGates } from './kept-gates.js';
 import { closesAfter } from './quorums.js';
@@ -114,8 +114,7 @@ export class OnlyByDecision {
     const { stepId } = call;
     const { tool, args } = asShown(call);
     return this.grants.some(
-      (grant) =>
-        !grant.isSpent && grant.step_id === stepId && grant.tool === tool && isDeepStrictEqual(grant.args, args),
+      (grant) => !grant.isSpent && grant.step_id === stepId && grant.tool === tool && areSameArgs(grant.args, args),
     );
   }
 

@@ -1,7 +1,6 @@
 // A model that has read outside text cannot aim a write unasked. This follows the dye, and reads no expression.
-import { isDeepStrictEqual } from 'node:util';
 import { byAgent, byModel, dyeIn, saidAfter } from '../dye.js';
-import { isUndo, tools } from '../tools.js';
+import { areSameArgs, isUndo, tools } from '../tools.js';
 import { choiceOf, isAgents, lineOf } from './addresses.js';
 
 /** A revision may move a step into a sub-plan or out of one, and is then the author of what it has moved. */
@@ -113,7 +112,7 @@ export class NotSteered {
     if (targets && this.mayBeVouched(args, moment)) return;
     const isGranted = (grant) =>
       grant.tool === tool
-        ? grant.step_id === stepId && isDeepStrictEqual(grant.args, args)
+        ? grant.step_id === stepId && areSameArgs(grant.args, args)
         : isUndo(call) && grant.action.undo?.tool === tool;
     if (!this.grants.some(isGranted))
       yield `${stepId} was steered by outside text, and nobody was asked about ${tool}.`;
