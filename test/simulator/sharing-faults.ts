@@ -73,7 +73,7 @@ export const sharingFaults = [
   {
     name: 'the engine trusts the arguments that a worker got wrong',
     file: 'sharing/results.ts',
-    sound: 'JSON.stringify(step.record.attempt.args) !== JSON.stringify(call.args)',
+    sound: 'JSON.stringify(attempt.args) !== JSON.stringify(call.args)',
     faulty: 'false',
     and: misreadStatus,
     message: /result of another call/,
