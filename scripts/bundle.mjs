@@ -71,11 +71,12 @@ export async function bundleWorkflows() {
   const { code } = await bundleWorkflowCode({
     workflowsPath: path.resolve('dist/workflows/index.js'),
     payloadConverterPath: path.resolve('dist/workflows/payload-converter.js'),
-    preloadModules: [path.resolve('dist/workflows/short-stacks.js')],
+    // All runs share one engine, which so stays compiled. Its modules must keep nothing that belongs to one run.
+    preloadModules: [path.resolve('dist/workflows/short-stacks.js'), path.resolve('dist/engine/index.js')],
     logger: new DefaultLogger('WARN'),
     webpackConfigHook: (config) => ({
       ...config,
-      // Every run loads the modules anew, and one is quicker to load than a hundred.
+      // Every run loads the other modules anew, and one is quicker to load than a hundred.
       optimization: { concatenateModules: true },
       // A worker insists on an inline source map, and parses it as it starts. Lines are enough for a stack trace.
       devtool: 'inline-nosources-cheap-module-source-map',

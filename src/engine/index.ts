@@ -1,4 +1,5 @@
 /** A run's state machine. It knows nothing of Temporal, Node, clocks or randomness. */
+export { countOperationsFrom, operationsSoFar } from '../expression/index.js';
 export { awaitsCapacity } from './calls/dispatch.js';
 export { checkInvariants } from './invariants.js';
 export type {

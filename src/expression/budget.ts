@@ -8,6 +8,11 @@ export function operationsSoFar(): number {
   return operations;
 }
 
+/** For a caller that shares this module with others, and goes on with its own count. */
+export function countOperationsFrom(count: number): void {
+  operations = count;
+}
+
 /** Counts work in place of time, so that a replay reaches a limit exactly where the run did. Pay before allocating. */
 export class Budget {
   private spent = 0;

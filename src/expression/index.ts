@@ -5,4 +5,4 @@ export { evaluate, expand, expandArgs, expandText, expandWords, isTrue } from '.
 export { nearest, surelyMeant } from './nearest.js';
 export { LazyObject, roundsIntegers, type Scope } from './scope.js';
 export { escapeText, hasExpression, rewriteTemplate } from './template.js';
-export { operationsSoFar } from './budget.js';
+export { countOperationsFrom, operationsSoFar } from './budget.js';

@@ -4,14 +4,15 @@ import {
   adoptSignals,
   nextDeadline,
   awaitsCapacity,
+  countOperationsFrom,
   freshCapacity,
   has,
   hasTime,
   latestVersion,
+  operationsSoFar,
   receiptOf,
   Rule,
   transition,
-  type Command,
   type Event,
   type JobCommand,
   type Capacity,
@@ -36,6 +37,8 @@ export class Driver {
   private task: { id: number; capacity: Capacity } = { id: -1, capacity: { bytes: 0 } };
   /** The writes that an abort did not wait for. */
   private readonly leftAlive: Marking[] = [];
+  /** The work of this run's expressions. */
+  private operations = 0;
   private changed = true;
   private bug?: { error: unknown };
 
@@ -57,7 +60,7 @@ export class Driver {
   /** Calls start only in the loop, when all events of a task are in: an abort among them comes first. */
   send(event: Event): void {
     this.upgrade();
-    this.obey(transition(this.run, event, Date.now(), { ...this.capacity(), bytes: 0 }));
+    this.move(event, { ...this.capacity(), bytes: 0 });
     this.changed = true;
   }
 
@@ -92,14 +95,7 @@ export class Driver {
       const renewing = this.renewal.isDue(this.run) && !this.owesCheck;
       // A turn may be hours away, and can be asked for again.
       if (renewing) for (const { job } of this.run.turns.values()) this.jobs.get(job)?.cancel();
-      this.obey(
-        transition(
-          this.run,
-          { type: 'tick' },
-          Date.now(),
-          renewing ? { ...this.capacity(), bytes: 0 } : this.capacity(),
-        ),
-      );
+      this.move({ type: 'tick' }, renewing ? { ...this.capacity(), bytes: 0 } : this.capacity());
       this.display.update(this.run);
       const ended = this.run.state.phase === 'ended';
       if (this.jobs.size === 0 && (ended || renewing)) return ended ? 'ended' : 'renew';
@@ -120,13 +116,17 @@ export class Driver {
     return this.run.unchecked.size > 0 && !allHandlersFinished() && has(this.run, Rule.updatesAreAnswered);
   }
 
+  /** Other runs use the same engine between two activations of a task, and their work must not count. */
   private capacity(): Capacity {
+    countOperationsFrom(this.operations);
     const id = workflowInfo().historyLength;
     if (id !== this.task.id) this.task = { id, capacity: freshCapacity() };
     return this.task.capacity;
   }
 
-  private obey(commands: Command[]): void {
+  private move(event: Event, capacity: Capacity): void {
+    const commands = transition(this.run, event, Date.now(), capacity);
+    this.operations = operationsSoFar();
     for (const command of commands) {
       if (command.type === 'cancel') this.jobs.get(command.job)?.cancel();
       else this.start(command);
