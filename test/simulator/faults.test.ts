@@ -152,13 +152,18 @@ test.each(faults)('the checker of promise $promise sees that $name', { timeout: 
 
 test('the checkers see what the first version got wrong', { timeout: 300_000 }, async () => {
   const { playSeeds } = await loadSimulator();
-  let unseen = [/moved out from under a gate/, /new plan took effect/, /key served two/, /sent in time/, /"returned"/];
-  for (let from = 1; from <= 1500 && unseen.length > 0; from += 50) {
-    const { failures } = playSeeds({ from, count: 50, mostFailures: Infinity, neverUpgrade: true });
-    const messages = failures.flatMap(({ broken }) => broken.map(({ message }) => message));
-    unseen = unseen.filter((fault) => !messages.some((message) => fault.test(message)));
-  }
-  expect(unseen).toEqual([]);
+  const shows = (fault, from) =>
+    playSeeds({ from, count: 1, neverUpgrade: true }).failures[0]?.broken.some(({ message }) => fault.test(message));
+  // Each with the first seed that shows it. If the plans come to be drawn otherwise, the search goes on from there.
+  const wrongs = [
+    [/key served two/, 52],
+    [/sent in time/, 111],
+    [/moved out from under a gate/, 113],
+    [/"returned"/, 181],
+    [/new plan took effect/, 759],
+  ];
+  const isSeen = ([fault, from]) => Array.from({ length: 1500 }).some((_, at) => shows(fault, from + at));
+  expect(wrongs.filter((wrong) => !isSeen(wrong))).toEqual([]);
 });
 
 test('a fault that no longer fits the engine is refused', async () => {
