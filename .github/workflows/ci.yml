@@ -29,3 +29,18 @@ jobs:
         with:
           init-shell: none
       - run: .ci/run
+
+  package:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+          cache: npm
+      - run: node scripts/setup.mjs
+      - run: npx knip
+      - run: npm run check-package

@@ -72,11 +72,14 @@ test('a large run is stored once, and is read in every way without storing more'
   expect((await look()).output === inputs.given).toBe(true);
   expect(bytesUnder(project.config.storage.dir)).toBeLessThan(1.05 * 40 * length);
 
-  const history = await project.temporal.workflowService.getWorkflowExecutionHistory({
-    namespace: 'default',
-    execution: { workflowId: run.id },
-  });
-  const named = namedIn(history).map(({ key }) => key);
+  // A slow machine needs more workflow tasks, and the history then has a second page.
+  const request = { namespace: 'default', execution: { workflowId: run.id } };
+  const named = [];
+  for (let page; !page || page.nextPageToken.length > 0;) {
+    const { nextPageToken } = page ?? {};
+    page = await project.temporal.workflowService.getWorkflowExecutionHistory({ ...request, nextPageToken });
+    named.push(...namedIn(page).map(({ key }) => key));
+  }
   const needed = [...(await withSources(openStore(project.config), named))].map(pathOf);
   const held = Object.keys(await stored()).filter((name) => name.startsWith('blobs/'));
   expect(held).toEqual(expect.arrayContaining(needed));

@@ -121,7 +121,8 @@ describe.concurrent('a broken store', () => {
     await expect(run.status()).rejects.toMatchObject(naming(/is missing the blob blobs\/\w\w\/\w+\. Restore/));
     await expect(run.approve('b')).rejects.toMatchObject(naming(/is missing the blob/));
     mend();
-    expect((await run.result()).status).toBe('completed');
+    // Until Temporal tries the task again, its last failure is all that a client can go by.
+    await test.expect.poll(async () => (await run.result()).status).toBe('completed');
   });
 
   it('names a store that takes neither a plan nor the answer to a query', async (test) => {

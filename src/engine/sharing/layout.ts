@@ -1,4 +1,5 @@
 /** Words the calls that a worker may make ahead: whole where their arguments are known, and else as templates. */
+import { Budget } from '../../expression/budget.js';
 import {
   analyseExpression,
   expandArgs,
@@ -6,7 +7,6 @@ import {
   type Reference,
   type Scope as Names,
 } from '../../expression/index.js';
-import { Budget } from '../../expression/budget.js';
 import { inTemplates } from '../../expression/references.js';
 import { materialise } from '../../expression/scope.js';
 import { limits } from '../../limits/versioned.js';
