@@ -44,9 +44,14 @@ export async function withLogsStored<T>(work: Promise<T>): Promise<T> {
   try {
     return await work;
   } finally {
-    const pending = closing.get(Context.current());
-    if (pending) await atMost(limits.logs.closeMs, Promise.all(pending));
+    await logsStored();
   }
+}
+
+/** Waits for the logs that the activity has closed since it last waited. */
+export async function logsStored(): Promise<void> {
+  const pending = closing.get(Context.current())?.splice(0);
+  if (pending?.length) await atMost(limits.logs.closeMs, Promise.all(pending));
 }
 
 async function atMost(ms: number, work: Promise<unknown>): Promise<void> {

@@ -7,7 +7,7 @@ import { type Call, type CallResult, reportSignal, type Stretch, type StretchRep
 import { messageOf } from '../thrown.js';
 import { logSharedEnd } from './attempt-log.js';
 import { handBackTime, repeatable } from './call.js';
-import { withLogsStored } from './logs.js';
+import { logsStored } from './logs.js';
 import type { Resources } from './resources.js';
 
 const { slowMs } = limits.sharing;
@@ -75,7 +75,7 @@ class Calls {
 async function send(job: number, report: StretchReport): Promise<boolean> {
   const { client, info, log } = Context.current();
   const { workflowId = '', runId } = info.workflowExecution ?? {};
-  await withLogsStored(Promise.resolve());
+  await logsStored();
   try {
     await client.workflow.getHandle(workflowId, runId).signal(reportSignal, job, report);
     return true;

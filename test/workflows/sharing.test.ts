@@ -3,9 +3,11 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { Context } from '@temporalio/activity';
 import { describe, expect, test } from 'vitest';
+import { PlanClient } from '../../src/client.js';
 import { limits } from '../../src/limits.js';
 import { listClaims } from '../../src/storage/claims.js';
 import { openStore } from '../../src/storage/index.js';
+import { createWorker } from '../../src/worker.js';
 import { until } from '../crashes/deployment.js';
 import { collect } from '../logs/lines.js';
 import { useProject } from '../support/project.js';
@@ -32,10 +34,8 @@ describe('with sharing on', () => {
     const value = await project.tools[0].run(args, ctx);
     return args.size ? 'x'.repeat(args.size) : value;
   }
-  const project = useProject({
-    config: { tools: [path.join(import.meta.dirname, 'exiting-tool.mjs')] },
-    tools: [{ name: 'q.read', effect: 'read', input: { type: 'object' }, run }],
-  });
+  const tools = [{ name: 'q.read', effect: 'read', input: { type: 'object' }, run }];
+  const project = useProject({ config: { tools: [path.join(import.meta.dirname, 'exiting-tool.mjs')] }, tools });
 
   const quick = (id, args = {}, fields = {}) => read(id, args, { tool: 'q.read', ...fields });
   const warm = quick('warm', {}, { for_each: 'range(99)' });
@@ -155,6 +155,29 @@ describe('with sharing on', () => {
       expect([(await run.wait()).status, project.callsOf(`after ${name}`)]).toEqual(['paused', []]);
       await run.unpause();
       expect((await run.result()).status).toBe('completed');
+    }),
+  );
+
+  test(
+    'a worker that is told to stop finishes its calls, and the next repeats none',
+    sharing(async (name) => {
+      const config = { ...project.config, tools: [], temporal: { ...project.config.temporal, taskQueue: name } };
+      const client = await PlanClient.connect({ config });
+      const steps = [quick('before', { name: `before ${name}` }), quick('slow', { name, hold: true }), quick('after')];
+      const submitted = client.execute({ steps: [warm, ...steps] });
+      const first = await createWorker({ config, tools });
+      const stopped = first.run();
+      await project.sawCall(name);
+      first.shutdown();
+      project.release(name);
+      await stopped;
+      const second = await createWorker({ config, tools });
+      const [report] = await Promise.all([submitted.finally(() => second.shutdown()), second.run()]);
+      await client.close();
+      expect(steps.map(({ id }) => stepOf(report, id))).toMatchObject(
+        Array(3).fill({ status: 'completed', attempts: 1 }),
+      );
+      expect([project.callsOf(`before ${name}`).length, project.callsOf(name).length]).toEqual([1, 1]);
     }),
   );
 

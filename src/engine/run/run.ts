@@ -168,6 +168,11 @@ export function slotsOf(job: Job): number {
   return 'lanes' in job ? job.lanes : 'step' in job || job.kind === 'criterion' ? 1 : 0;
 }
 
+/** Whether the config or the plan has rules, which judge every step. */
+export function hasCommonRules({ state: { environment, plan } }: Run): boolean {
+  return environment.judge.rules.length + plan.settings.judge.rules.length > 0;
+}
+
 export function freeSlots({ state: { plan, environment }, slots }: Run): number {
   return Math.min(plan.settings.concurrency, environment.ceilings.concurrency, limits.callsInFlight) - slots;
 }

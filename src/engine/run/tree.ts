@@ -205,15 +205,20 @@ export function countEnded(tally: Tally, { attempt: { latencyMs } }: StepRecord)
   tally.timed++;
 }
 
+export type Turns = Pick<Group, 'width' | 'active' | 'line'>;
+
+/** Takes the first step from a line, if the width allows one more. */
+export function takeTurn(turns: Turns): Step | undefined {
+  if (turns.active >= turns.width || !turns.line.first(({ record }) => !hasStepEnded(record))) return undefined;
+  turns.active++;
+  return turns.line.pop();
+}
+
 /** Lets the first steps in a group's line begin, as far as its width allows. */
 export function giveTurns(indexes: Indexes, group: Group): void {
   if (group.owner && group.owner.record.phase.name !== 'open') return;
-  while (group.active < group.width) {
-    const step = group.line.pop();
-    if (!step) return;
-    if (hasStepEnded(step.record)) continue;
+  for (let step = takeTurn(group); step; step = takeTurn(group)) {
     step.hasTurn = true;
-    group.active++;
     indexes.ready.push(step);
   }
 }

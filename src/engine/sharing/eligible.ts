@@ -5,7 +5,7 @@ import { throttlesOf } from '../calls/turns.js';
 import { isHalted } from '../ending/early.js';
 import { watchesRead } from '../guard/steering.js';
 import { mayBeGated } from '../requests/gate.js';
-import { type Run, type Step, stepAt } from '../run/run.js';
+import { hasCommonRules, type Run, type Step, stepAt } from '../run/run.js';
 import type { Job } from '../run/state.js';
 import { sequenceAround } from '../run/tree.js';
 import { isInDoubt } from '../steps/ledger.js';
@@ -16,12 +16,11 @@ import { isQuick } from './pace.js';
 export function isPlainRead(run: Run, step: Step): boolean {
   const { spec, kind, record, undoes } = step;
   const { attempt, ledger } = record;
-  const { environment, plan } = run.state;
-  const facts = own(environment.tools, toolOf(spec) ?? '');
+  const facts = own(run.state.environment.tools, toolOf(spec) ?? '');
   // A step's `effect` is only its author's word.
   if (!kind.call || facts?.effect !== 'read' || effectOf(run, step) !== 'read') return false;
   const isFirst = (attempt.count ?? ledger.call) === undefined && ledger.effect.state === 'none';
-  const isJudged = spec.judge !== undefined || environment.judge.rules.length + plan.settings.judge.rules.length > 0;
+  const isJudged = spec.judge !== undefined || hasCommonRules(run);
   const isSpecial = (spec.lock ?? spec.until ?? spec.role ?? spec.forEach?.batch ?? undoes) !== undefined;
   if (!isFirst || isJudged || isSpecial || throttlesOf(run, step)) return false;
   return !attempt.approved && !watchesRead(run, facts.targets) && !mayBeGated(run, step);

@@ -4,7 +4,8 @@
  */
 import type { Queue } from '../run/queue.js';
 import type { Group, Run, Step } from '../run/run.js';
-import { hasCompleted, hasStepEnded } from '../steps/record.js';
+import { takeTurn, type Turns } from '../run/tree.js';
+import { hasCompleted } from '../steps/record.js';
 import { mayGoAhead } from './eligible.js';
 
 export class Forecast {
@@ -12,9 +13,8 @@ export class Forecast {
   readonly places: Map<Step, number>;
   /** The most calls that are under way at once. */
   lanes: number;
-  private readonly order: Step[];
-  private readonly queued: Queue<Step>;
-  private readonly groups = new Map<Group, Pick<Group, 'open' | 'active' | 'line'>>();
+  private queuedCopy?: Queue<Step>;
+  private readonly groups = new Map<Group, Turns & Pick<Group, 'open'>>();
   private readonly waitingOn = new Map<Step, number>();
   private readonly admitted = new Set<Step>();
 
@@ -23,28 +23,30 @@ export class Forecast {
     begun: Step[],
     private readonly slots: number,
   ) {
-    this.order = [...begun];
     this.places = new Map(begun.map((step, at) => [step, at]));
     this.lanes = begun.length;
-    this.queued = run.queued.copy();
   }
 
   /** Gives each step with the number of calls that have returned before it. It counts once the next is asked for. */
   *steps(): Generator<[Step, number]> {
-    const { order, places } = this;
-    for (const [at, returned] of order.entries()) {
+    const { places } = this;
+    for (const [returned, at] of places) {
       const admitted = this.complete(returned);
       if (!admitted?.every((step) => this.admit(step))) return;
       // The engine weighs a `when` before it begins any call, and the worker only just before that step's.
       const conditional = admitted.filter(hasCondition);
       if (conditional.length > 1 || (conditional.length === 1 && conditional[0] !== this.first())) return;
-      for (let step = this.first(); step && order.length - at - 1 < this.slots; step = this.first()) {
+      for (let step = this.first(); step && places.size - at - 1 < this.slots; step = this.first()) {
         if (!this.admitted.has(step) && !mayGoAhead(this.run, step)) return;
         yield [step, at + 1];
-        places.set(step, order.push(step) - 1);
-        this.lanes = Math.max(this.lanes, order.length - at - 1);
+        places.set(step, places.size);
+        this.lanes = Math.max(this.lanes, places.size - at - 1);
       }
     }
+  }
+
+  private get queued(): Queue<Step> {
+    return (this.queuedCopy ??= this.run.queued.copy());
   }
 
   private first(): Step | undefined {
@@ -55,7 +57,8 @@ export class Forecast {
 
   /** Gives the steps whose turn then comes, or nothing if a loop or a plan ends with it. */
   private complete({ group, dependents = [] }: Step): Step[] | undefined {
-    const copy = this.groups.get(group) ?? { open: group.open, active: group.active, line: group.line.copy() };
+    const { open, width, active, line } = group;
+    const copy = this.groups.get(group) ?? { open, width, active, line: line.copy() };
     this.groups.set(group, copy);
     if (--copy.open === 0) return undefined;
     for (const dependent of dependents) {
@@ -64,13 +67,8 @@ export class Forecast {
       if (left === 0) copy.line.push(dependent);
     }
     const turns: Step[] = [];
-    for (copy.active--; copy.active < group.width;) {
-      const next = copy.line.pop();
-      if (!next) break;
-      if (hasStepEnded(next.record)) continue;
-      copy.active++;
-      turns.push(next);
-    }
+    copy.active--;
+    for (let next = takeTurn(copy); next; next = takeTurn(copy)) turns.push(next);
     return turns;
   }
 

@@ -10,9 +10,8 @@ import type { StretchEnd } from '../messages.js';
 import { type Capacity, hasTime } from '../run/capacity.js';
 import { endJob, log, type Run, type Step, stepAt } from '../run/run.js';
 import type { StretchedCall, StretchJob } from '../run/state.js';
-import { charge } from '../run/values.js';
 import { admitNext } from '../steps/admission.js';
-import { resolveArgs } from '../steps/arguments.js';
+import { dropArgs, resolveArgs } from '../steps/arguments.js';
 import { isGoingOn, isPlainRead } from './eligible.js';
 import { noteReach, noteSlow } from './pace.js';
 import { isStretchReport } from './report.js';
@@ -107,8 +106,7 @@ function begin(run: Run, call: StretchedCall, capacity: Capacity): boolean {
   const { attempt } = step.record;
   if (JSON.stringify(attempt.args) !== JSON.stringify(call.args)) {
     // They may hold the key that is about to be spent.
-    charge(run, step, undefined, attempt.args);
-    attempt.args = attempt.secrets = undefined;
+    dropArgs(run, step);
     return false;
   }
   setToWork(run, step);

@@ -39,6 +39,13 @@ export function resolveArgs(run: Run, step: Step): StepError | null {
   return null;
 }
 
+/** They are worked out afresh when the step next needs them. */
+export function dropArgs(run: Run, step: Step): void {
+  const { attempt } = step.record;
+  charge(run, step, undefined, attempt.args);
+  attempt.args = attempt.secrets = undefined;
+}
+
 export function editedArgs({ record }: Step, changes: JsonObject): JsonObject {
   return { ...record.attempt.args, ...changes };
 }

@@ -10,7 +10,7 @@ import { readIn, readInPlan, union } from '../guard/flow.js';
 import { wantReplan } from '../revisions/replan.js';
 import { idempotencyKey } from '../run/keys.js';
 import { planNames, stepNames, tryField } from '../run/names.js';
-import { log, type Run, type Step } from '../run/run.js';
+import { hasCommonRules, log, type Run, type Step } from '../run/run.js';
 import { escalate, failStep } from './failure.js';
 import { errorOf, resultOf, setError } from './ledger.js';
 import { effectOf, endStep, moveTo, toolOf } from './moves.js';
@@ -60,7 +60,7 @@ function conclude(run: Run, step: Step, error: StepError | null): void {
 function matchRule(run: Run, step: Step, error: StepError | null): Judgment | undefined {
   const { environment, plan } = run.state;
   const own = step.spec.judge?.rules ?? [];
-  if (environment.judge.rules.length + own.length + plan.settings.judge.rules.length === 0) return undefined;
+  if (own.length === 0 && !hasCommonRules(run)) return undefined;
   const byPriority = (rules: Rule[]): Rule[] => rules.toSorted((a, b) => b.priority - a.priority);
   const facts = factsOf(run, step, error);
   for (const rule of [...byPriority(environment.judge.rules), ...byPriority([...own, ...plan.settings.judge.rules])]) {
