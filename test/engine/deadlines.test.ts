@@ -64,6 +64,23 @@ test('a poll that returns gives the step all its attempts again, and the metrics
   expect([run.returns('p', true).status, run.report.metrics.attempts]).toEqual(['completed', 6]);
 });
 
+test('a judge cannot send back for ever a poll that times out', () => {
+  const judge = { rules: [{ when: 'True', action: 'retry' }] };
+  const run = start({
+    steps: [read('p', {}, { retry: 2, judge, until: { when: 'output', every: '1s', timeout: '1s' } })],
+  });
+  run.returns('p', false).pass(1000).returns('p', false).pass(1000);
+  run.returns('p', false).pass(1000);
+  expect(run.returns('p', false).step('p')).toMatchObject({ status: 'failed', attempts: 2, error: { type: 'judged' } });
+});
+
+test('nor one that is unmet in between', () => {
+  const judge = { rules: [{ when: 'True', action: 'retry' }] };
+  const run = start({ steps: [read('p', {}, { retry: 2, judge, until: { when: 'output', every: '1s' } })] });
+  run.returns('p', true).pass(1000).returns('p', false).pass(1000).returns('p', true);
+  expect(run.step('p')).toMatchObject({ status: 'failed', attempts: 2 });
+});
+
 describe('a delay that a tool asks for', () => {
   const asked = (options, retry) =>
     start({ steps: [read('a', {}, { retry })] }, options).throws('a', { type: 'rate_limit', retryAfterMs: 1e12 });

@@ -13,10 +13,15 @@ export function countAttempts(step: Step, more: number): void {
   step.record.attempt.count = attemptsOf(step) + more;
 }
 
-/** The step has all its attempts again. The run's metrics still count those that it made. */
+/**
+ * The step has its attempts again, but for those that a judge sent back: it could else do so for ever. The run's
+ * metrics still count all that it made.
+ */
 export function resetAttempts({ state }: Run, step: Step): void {
-  state.spent.formerAttempts += attemptsOf(step);
-  Object.assign(step.record.attempt, { count: 0, limit: undefined });
+  const { attempt } = step.record;
+  const count = Math.min(attemptsOf(step), attempt.judgments?.filter(({ action }) => action === 'retry').length ?? 0);
+  state.spent.formerAttempts += attemptsOf(step) - count;
+  Object.assign(attempt, { count, limit: undefined });
   setError(step.record, undefined);
 }
 

@@ -109,6 +109,8 @@ export class KeptGates {
       for (const { step_id, kind } of moment.report.requests)
         if (kind === 'escalation' && !this.kept.get(placeOf(step_id, moment))) this.due.delete(step_id);
     }
+    // A step that is read ahead has yet to start.
+    for (const { stepId } of moment.ahead) this.due.set(stepId, this.kept.get(placeOf(stepId, moment)));
   }
 
   /** Whether the approval of a step around this one showed it. `approvedAs` gives such a step as it was approved. */
