@@ -1,4 +1,4 @@
-# Temporal on PostgreSQL, its Web UI, two workers and the server. See docs/deploying.md.
+# Temporal on PostgreSQL, its Web UI, two workers and the server. See docs/guides/team.md.
 name: durable-plan
 
 x-password: &password ${POSTGRES_PASSWORD:-temporal}

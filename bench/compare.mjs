@@ -1,4 +1,4 @@
-// `npm run bench`: measures dplan beside Temporal, LangGraph.js and DBOS. docs/performance.md has the method and options.
+// `npm run bench`: measures dplan beside Temporal, LangGraph.js and DBOS. docs/concepts/performance.md has the method and options.
 import os from 'node:os';
 import path from 'node:path';
 import { otherBuild, requireBuilt, thisBuild } from './builds.mjs';

@@ -1,4 +1,4 @@
-// Measures a run of 5 steps alone, and beside four runs of 2,000 on the same worker. docs/performance.md has the method.
+// Measures a run of 5 steps alone, and beside four runs of 2,000 on the same worker. docs/concepts/performance.md has the method.
 // After `npm run build`: node bench/fairness.mjs [--repeats N] [--against FOLDER|COMMIT] [CASE…]
 import assert from 'node:assert/strict';
 import os from 'node:os';

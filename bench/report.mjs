@@ -28,7 +28,10 @@ function settingOf(rows) {
   );
 }
 
-async function report(results = defaultResults, page = path.join(import.meta.dirname, '../docs/performance.md')) {
+async function report(
+  results = defaultResults,
+  page = path.join(import.meta.dirname, '../docs/concepts/performance.md'),
+) {
   const rows = readRows(results);
   if (rows.length === 0) throw new Error(`${results} has no results. Run \`npm run bench\` first.`);
   const text = fs.readFileSync(page, 'utf8');

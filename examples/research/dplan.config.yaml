@@ -1,4 +1,4 @@
-# Set ANTHROPIC_API_KEY, or name another provider here: see docs/models.md.
+# Set ANTHROPIC_API_KEY, or name another provider here: see docs/guides/models.md.
 models:
   default:
     provider: anthropic

@@ -23,7 +23,6 @@ describe('usage', () => {
     expect(commands).toContain('run');
     for (const name of commands) {
       expect((await project.cli(name, '--help')).stdout).toMatch(new RegExp(`Examples:\\n.*dplan ${name}`));
-      expect(fs.readFileSync('docs/cli.md', 'utf8')).toContain(`\`${name}`);
     }
   });
 

@@ -1,61 +1,52 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { buildCatalog } from '../../src/catalog/index.js';
-import { configSchema, resolveConfig } from '../../src/config/index.js';
-import { checkPlan, readDocument } from '../../src/plan/index.js';
-import { testFileSchema, testSchema } from '../../src/testing/schema.js';
+import { configSchema } from '../../src/config/index.js';
+import { readDocument } from '../../src/plan/index.js';
+import { blocksOf, filesUnder, pages, root, textOf } from './manual.js';
 
-const root = path.join(import.meta.dirname, '../..');
-const pages = [
-  'README.md',
-  ...readdirSync(path.join(root, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-const textOf = (page) => readFileSync(path.join(root, page), 'utf8');
-const { tools } = await buildCatalog(resolveConfig({}, tmpdir()));
+const unindented = (text) => `\n${text.replace(/^\s+/gm, '')}`;
+const examples = filesUnder('examples', /\.(yaml|ts|mjs)$/).map((file) => unindented(textOf(file)));
 
-/** The docs make up tools of the reader's own, so only the built-in ones are held to their schemas. */
-function faultsOf(plan, excused = []) {
-  const builtIn = /"(filesystem|git|github|shell|http|system)\./;
-  return checkPlan(plan, { tools })
-    .diagnostics.filter(
-      ({ severity, code, message }) =>
-        severity === 'error' && !excused.includes(code) && (code !== 'unknown_tool' || builtIn.test(message)),
-    )
-    .map(({ path, message }) => `${path}: ${message}`);
+/** Code is run as a file of its page, or as a part of an example. A config may stand alone, and is then checked. */
+function faultsOf({ language, text, file }, isFollowed) {
+  if (!['yaml', 'ts', 'js'].includes(language) || (file && isFollowed)) return [];
+  if (examples.some((example) => example.includes(unindented(text)))) return [];
+  const { value } = language === 'yaml' ? readDocument(text, 'block.yaml') : {};
+  const isConfig = value && Object.keys(value).every((key) => key in configSchema.shape);
+  return isConfig ? (configSchema.safeParse(value).error?.issues ?? []) : [`No test runs this:\n${text}`];
 }
 
-/** A block is a plan, a few steps or fields out of one, a config, or a test. */
-function blockFaults(text) {
-  const { value, diagnostics } = readDocument(text, 'block.yaml');
-  if (value === undefined) return diagnostics.map(({ message }) => message);
-  const fragment = ['unknown_step', 'unknown_input'];
-  if (Array.isArray(value)) return faultsOf({ steps: value }, fragment);
-  if ('tests' in value) return testFileSchema.safeParse(value).error?.issues ?? [];
-  if ('mocks' in value || 'decisions' in value) return testSchema.safeParse(value).error?.issues ?? [];
-  if ('steps' in value || 'rolling' in value) return faultsOf(value);
-  if (Object.keys(value).every((key) => key in configSchema.shape))
-    return configSchema.safeParse(value).error?.issues ?? [];
-  return faultsOf({ ...value, steps: [] }, fragment);
+/** As GitHub makes them. */
+const anchorsOf = (page) =>
+  [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+function leadsNowhere(page, link) {
+  const [file, anchor] = link.split('#');
+  const target = file ? path.join(path.dirname(page), file) : page;
+  return !existsSync(path.join(root, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
 }
 
 describe.each(pages)('%s', (page) => {
-  test('its plans and configs pass their checks', () => {
-    const blocks = [...textOf(page).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text);
-    expect(blocks.flatMap(blockFaults)).toEqual([]);
+  test('its code is tested', () => {
+    const blocks = blocksOf(page);
+    const isFollowed = blocks.some(({ language }) => language === 'console');
+    expect(blocks.flatMap((block) => faultsOf(block, isFollowed))).toEqual([]);
   });
 
-  test('its links lead to files', () => {
-    const targets = [...textOf(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, target]) => target);
-    expect(targets.filter((target) => !existsSync(path.join(root, path.dirname(page), target)))).toEqual([]);
+  test('its links lead to files and headings', () => {
+    const links = [...textOf(page).matchAll(/\]\((?!https?:)([^)\s]+)\)/g)].map(([, link]) => link);
+    expect(links.filter((link) => leadsNowhere(page, link))).toEqual([]);
   });
 });
 
-test('a wrong argument in a block is found', () => {
-  expect(blockFaults('- { id: a, tool: git.log, args: { limt: 1 } }')).toHaveLength(1);
+test.each(['- { id: a, tool: git.log }', 'policy: { denny: git.log }'])('the block "%s" is found out', (text) => {
+  expect(faultsOf({ language: 'yaml', text })).toHaveLength(1);
 });
 
 test('the README leads to every page', () => {

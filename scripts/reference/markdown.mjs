@@ -1,0 +1,5 @@
+export const code = (text) => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);
+
+const row = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replaceAll('\n', ' ')).join(' | ')} |`;
+
+export const table = (header, rows) => [header, header.map(() => '---'), ...rows].map(row).join('\n');
