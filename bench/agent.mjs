@@ -1,5 +1,9 @@
 // Measures how an agent's data grows with its turns, how soon a streamed token reaches a follower, and the guard's cost.
 // After `npm run build`: node bench/agent.mjs [--only growth,stream,guard] [--turns 200] [--repeats 41]
+//
+// The model is a script on loopback. Each turn calls a read that returns 2,000 random characters; the history is
+// Temporal's count, the state is the archived JSON, and the store is every file that the run adds. Three runs each
+// stream 100 tokens, 37 ms apart. The guard is timed in the engine alone, on and off in turns.
 import { parseArgs } from 'node:util';
 import { growth } from './agent/growth.mjs';
 import { guardCost } from './agent/guard.mjs';

@@ -1,5 +1,7 @@
 // Times `GET /api/runs` on the servers of two local stacks, one with ten times the runs of the other.
 // After `npm run build`: node bench/api-runs.mjs [--runs 1000] [--repeats 31]
+//
+// The stacks are filled as in labels.mjs, and are asked in turn for a page of 50. The figures are medians.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { parseArgs } from 'node:util';

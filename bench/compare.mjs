@@ -1,4 +1,26 @@
-// `npm run bench`: measures dplan beside Temporal, LangGraph.js and DBOS. docs/concepts/performance.md has the method and options.
+// `npm run bench`: measures dplan beside Temporal, LangGraph.js and DBOS.
+//
+// Sides. `dplan` is `PlanClient.execute` against the local stack, with the plan's check and the report in its time,
+// and `unshared` the same with sharing off. `other` is the build that --against names. `bare` is hand-written
+// workflows with the SDK's defaults on dplan's server, and `stock` the same on an untuned development server.
+// `langgraph` has `PostgresSaver` and `durability: 'sync'`, and `dbos` calls `DBOS.runStep` with no queue; both are
+// timed in their own process, on a new PostgreSQL cluster with default settings. The local stack's SQLite has
+// `synchronous=FULL`.
+//
+// Rows. `chain`, `wide`, `writes`, `plans`, `graph`, `command`, `cold` and `orders`, in which the other sides have a
+// durable step for each file, page and report. A graph is scaled to a critical path of 20 s, and each sleep must last
+// its time and begin after its needs.
+//
+// Each side does a row once untimed, at a fifth of its size. Then the sides take turns, a different one first in each
+// round. A figure is a median, and a ratio divides two of one run. A wrong result stops it, and a missed target does
+// not.
+//
+// --only ROW,…  --sides SIDE,…  --repeats N (3)  --scale F (1)  --out FILE (bench/results.json, where a row replaces
+// its namesake). --graph FILE, repeatable, takes [{id, needs, seconds}]. --against FOLDER|COMMIT takes `chain` and
+// `wide` on two builds. `node bench/report.mjs` then writes the page.
+//
+// The peers are installed in bench/peers/ on first use, and need PostgreSQL's `initdb` and `postgres`. Data goes to
+// TMPDIR, which must be a real disk.
 import os from 'node:os';
 import path from 'node:path';
 import { otherBuild, requireBuilt, thisBuild } from './builds.mjs';

@@ -1,5 +1,8 @@
 // Measures the engine alone, with no Temporal and tools that answer at once: CPU time and retained heap for each step.
 // After `npm run build`: node bench/engine.mjs [--repeats N] [--against FOLDER|COMMIT]
+//
+// Each sample is a new process that plays 200,000 steps untimed and 200,000 timed. A commit is built once, in
+// ~/.cache/durable-plan/builds/, and the two builds take turns.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import os from 'node:os';

@@ -1,5 +1,9 @@
-// Measures a run of 5 steps alone, and beside four runs of 2,000 on the same worker. docs/concepts/performance.md has the method.
+// Measures a run of 5 steps alone, and beside four runs of 2,000 on the same worker.
 // After `npm run build`: node bench/fairness.mjs [--repeats N] [--against FOLDER|COMMIT] [CASE…]
+//
+// The cases are loop-16, loop-256, steps-16 and steps-256, each on a new stack. After ten untimed runs the small one
+// is timed five times each before, beside and after the wide ones. A sample counts only if all four were still open at
+// its end, and the ratio divides the medians.
 import assert from 'node:assert/strict';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,5 +1,8 @@
 // Times `dplan list --label` on two local stacks, one with ten times the runs of the other.
 // After `npm run build`: node bench/labels.mjs [runs in the smaller: 1000] [repeats: 15]
+//
+// It looks for the 10 oldest runs, which are real. The others were started and terminated with a real run's memo and
+// attributes. The stacks take turns, and the figures are medians.
 import assert from 'node:assert/strict';
 import os from 'node:os';
 import { fill, wanted } from './filled.mjs';

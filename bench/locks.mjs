@@ -1,5 +1,9 @@
 // Queues runs for one lock on two workers, kills workers and holders in the middle of a write, and looks for overlap.
 // After `npm run build`: node bench/locks.mjs [--runs 200] [--kills 10] [--partitions 1]
+//
+// All runs are in line before any gets the lock. Half hold it as a plan, and half as a step. Half of the kills are of
+// a worker, and half terminate the holder in Temporal while its write goes on. The tool appends to one file every 20
+// ms, where another's line between a holder's is an overlap. Runs must be served in order, each write once.
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,5 +1,8 @@
 // Measures how much a worker grows while a command prints a great deal, and how soon a follower gets a line. Linux only.
 // After `npm run build`: node bench/logs.mjs [--mib 1024]
+//
+// Growth is the rise of the peak resident size of a new worker and its tools' process, with a secret to mask and a
+// store in a folder. It is taken once each for long lines, short lines, and bytes with no line break.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import os from 'node:os';

@@ -1,5 +1,8 @@
 // Compares the cost of a round in a `repeat` of 5,000 rounds with that in one of a tenth as many.
 // After `npm run build`: node bench/repeat.mjs [--rounds 5000] [--repeats 1]
+//
+// Each round adds one to the last, and every output is checked. After an untimed run, a short one is timed before and
+// after the long one.
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';
 import { PlanClient } from 'durable-plan';

@@ -1,5 +1,7 @@
 // Measures how time and the worker's memory grow with the size of a run, each case on a fresh local stack.
 // After `npm run build`, on Linux: node bench/scale.mjs [chain] [batch] [runs]
+//
+// Each case runs once, after an untimed run of half the smaller size. Memory is the worker's peak resident size.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { PlanClient } from 'durable-plan';

@@ -1,5 +1,8 @@
 // Counts the calls that a server makes to Temporal for one open stream on a run, and for a hundred.
 // After `npm run build`: node bench/streams.mjs [--streams 100] [--steps 20]
+//
+// The run has steps that each log a line and sleep for 500 ms. The streams open over the first 2 s, and each must get
+// every item. A relay between the server and Temporal counts the calls.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';

@@ -1,5 +1,8 @@
 // Measures how the processor time and the memory of reading and writing a table grow from 10,000 rows to 100,000.
 // After `npm run build`: node bench/table.mjs [ROUNDS]
+//
+// Each sample is a new process that makes one call as a worker does, after an untimed one on 1,000 rows. Memory is the
+// rise of the peak resident size. The figures are medians.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';

@@ -1,5 +1,8 @@
 // Measures `dplan test` against `dplan validate`, and `--faults` against a plain test, as whole commands.
 // After `npm run build`: node bench/testing.mjs [--repeats 11]
+//
+// Each plan is a chain of mocked HTTP calls with a rollback: of five steps three read, one writes with an undo and one
+// without. After an untimed round the commands take turns, and the figures are medians.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';

@@ -1,5 +1,8 @@
 // Times throttled writes from three runs on two workers, against a server that enforces the rate.
 // After `npm run build`: node bench/throttle.mjs [--writes 300] [--partitions 1] [--retry-after]
+//
+// The server accepts 5 in any sliding second and answers the rest with 429. It must accept each write exactly once,
+// and some from each worker. The time goes from the start of the runs to the last report.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';

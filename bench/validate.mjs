@@ -1,6 +1,8 @@
 // Measures `dplan validate`: its start against Node's own, and its growth from 2,000 to 20,000 steps.
 // With another build, it measures the two in turns instead.
 // Usage: node bench/validate.mjs [ROUNDS] [--against FOLDER|COMMIT]
+//
+// It times whole commands, and gives medians.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';

@@ -1,5 +1,9 @@
 // Sends each delivery twice, to two servers, kills one of them midway, and counts the runs.
 // After `npm run build`: node bench/webhooks.mjs [--deliveries 1000]
+//
+// 16 deliveries are under way at a time, half with both copies at once. Requests that the kill catches go to the other
+// server. Both copies must name one run, which must complete with its delivery's number, and the kill must catch a
+// request.
 import assert from 'node:assert/strict';
 import { createHmac, randomBytes, randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
