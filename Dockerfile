@@ -1,4 +1,5 @@
 # The worker, and the server. Temporal's native module needs glibc, which rules out Alpine.
+# This image has never been built. The pruned package and docker/ssh.sh were tried outside a container, on Debian 12.
 FROM node:20-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./

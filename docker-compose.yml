@@ -1,16 +1,21 @@
 # Temporal on PostgreSQL, its Web UI, two workers and the server. See docs/guides/team.md.
+# These containers have never been started. `docker-compose config` accepts the file, and the server's command and health
+# check were run outside a container. The rest was compared with temporalio/samples-server and temporalio/temporal, in
+# copies that were not tied to this release. The image tags were not looked up.
 name: durable-plan
 
+# It counts when the volume is first made. PostgreSQL's port is not published.
 x-password: &password ${POSTGRES_PASSWORD:-temporal}
 x-temporal: &temporal
   TEMPORAL_ADDRESS: temporal:7233
   TEMPORAL_NAMESPACE: ${DPLAN_NAMESPACE:-default}
 x-project-environment: &project-environment
   <<: *temporal
+  # Relative to DPLAN_PROJECT.
   DPLAN_CONFIG: ${DPLAN_PROJECT_CONFIG:-examples/checkout/dplan.config.yaml}
   # For a config with `server: {key_env: DPLAN_KEY}`. Without that, all share .dplan/server.key beside the config.
   DPLAN_KEY:
-  # For a config whose storage is a bucket.
+  # For a config whose storage is a bucket. Add the variables of your secrets beside them.
   AWS_ACCESS_KEY_ID:
   AWS_SECRET_ACCESS_KEY:
   AWS_SESSION_TOKEN:
@@ -25,6 +30,10 @@ x-project: &project
   volumes:
     # The containers and the host share the workspace, and the store in .dplan/blobs beside the config.
     - ${DPLAN_PROJECT:-.}:/project
+    # For git.push over SSH, mount a folder that DPLAN_USER owns, with a key that has no passphrase and a known_hosts.
+    # Keep it outside the workspace, where file tools could read it.
+    # - /path/to/deploy-ssh:/home/node/.ssh:ro
+    # For HTTPS, mount a /home/node/.gitconfig that names a credential helper.
 
 services:
   postgres:
@@ -66,6 +75,7 @@ services:
       DYNAMIC_CONFIG_FILE_PATH: /setup/dynamic-config.yaml
     volumes:
       - ./docker:/setup:ro
+    # Change the host's ports, here and below, if a local stack has them.
     ports:
       - 127.0.0.1:${DPLAN_PORT:-7233}:7233
     healthcheck:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Creates the namespace and its search attributes. Safe to run again.
+# Creates the namespace and its search attributes. Safe to run again. Tried only on a development server, 1.31.0.
 set -eu
 
 namespace="${TEMPORAL_NAMESPACE:-default}"

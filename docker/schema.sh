@@ -1,5 +1,6 @@
 #!/bin/sh
 # Creates Temporal's two databases, or brings them up to date. Safe to run again.
+# That rests on the source of temporal-sql-tool: this script has never been run.
 set -eu
 
 migrate() {

@@ -52,9 +52,14 @@ export const decideAll = runOperation({
           "Of steps' ids, or with `@` of requests'. `*` stands for any run of characters. It approves nothing that the guard holds.",
         ),
       request_ids: z.array(z.string()).min(1).max(limits.instancesInRun).optional().describe('In place of `pattern`.'),
-      decision: z.enum(['approve', 'modify', 'reject']),
-      args: z.unknown().refine(isJsonObject, 'The arguments must be an object.').meta({ type: 'object' }).optional(),
-      prompt: z.string().optional(),
+      decision: z.enum(['approve', 'modify', 'reject']).describe('The answer to each.'),
+      args: z
+        .unknown()
+        .refine(isJsonObject, 'The arguments must be an object.')
+        .meta({ type: 'object' })
+        .optional()
+        .describe("For `modify`: merged over each call's arguments."),
+      prompt: z.string().optional().describe("For `modify`: replaces each model step's prompt."),
       reason,
     })
     .refine(

@@ -44,7 +44,9 @@ export const plan = z
 const decisionFields = z.object({
   request_id: z.string().describe('The request that is answered.'),
   step_id: z.string().describe("In its place: a step's id, for whichever request that step has open."),
-  decision: z.enum(['approve', 'modify', 'reject', 'abort', 'complete', 'fail', 'retry', 'replan']),
+  decision: z
+    .enum(['approve', 'modify', 'reject', 'abort', 'complete', 'fail', 'retry', 'replan'])
+    .describe('The answer.'),
   args: z.looseObject({}).describe("For `modify`: merged over the call's arguments."),
   prompt: z.string().describe("For `modify`: replaces a model step's prompt."),
   output: z.unknown().describe("For `complete`: the step's output."),

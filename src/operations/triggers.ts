@@ -24,7 +24,12 @@ export const triggerTimes = runOperation({
   roles,
   input: z.strictObject({
     name,
-    count: z.int().min(1).max(limits.schedules.listedTimes).default(limits.schedules.shownTimes),
+    count: z
+      .int()
+      .min(1)
+      .max(limits.schedules.listedTimes)
+      .default(limits.schedules.shownTimes)
+      .describe('How many times to list.'),
     from: z.string().optional().describe(`The times are after this, or after now. ${timeForms}`),
   }),
   body: ({ name, count, from }, { runs }) => runs.triggers.nextTimes(name, count, from),

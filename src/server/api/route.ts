@@ -21,6 +21,8 @@ export interface Route<Input extends z.ZodObject = z.ZodObject, Output = unknown
   operation: Operation<ApiCaller, Input, Output>;
   /** What a reply holds, for the OpenAPI document. */
   gives: string;
+  /** Further rules, in Markdown, for the reference alone. Links start from docs/reference/. */
+  details?: string;
   status?: 201;
   /** The body is this one field of the input. */
   body?: string;

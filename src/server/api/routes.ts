@@ -6,6 +6,7 @@ import { plans, storedPlan, tools, validate } from '../../operations/authoring.j
 import { dryRun, explain } from '../../operations/foreseeing.js';
 import { operations } from '../../operations/index.js';
 import { perform } from '../../operations/operation.js';
+import { treeDetails, trialDetails } from './replies.js';
 import { onCatalog, type Route, route } from './route.js';
 import { visit } from './visit.js';
 
@@ -16,6 +17,7 @@ const trial = {
   method: 'POST',
   gives: '`{kept, rerun, added, dropped}` and more, or a `refusal` with its `diagnostics`.',
 } as const;
+const deleted = '`{runs, bytes, kept}`: the ids of the runs, the space freed in the store, and why anything stayed.';
 const opened = { attached: z.boolean(), warnings: z.array(z.string()) };
 
 const label = z
@@ -48,7 +50,14 @@ export const routes: Route[] = [
     },
     gives: '`{name, role, groups}`.',
   }),
-  route({ method: 'GET', path: '/api/site', operation: visit, gives: '`{me, may, project, version, temporal_ui}`.' }),
+  route({
+    method: 'GET',
+    path: '/api/site',
+    operation: visit,
+    gives: '`{me, may, project, version, temporal_ui}`.',
+    details:
+      "`may` names the operations that the role allows. `temporal_ui` and an encoded id lead to a run in Temporal's Web UI.",
+  }),
   route({
     method: 'GET',
     path: '/api/runs',
@@ -63,6 +72,8 @@ export const routes: Route[] = [
     takes: newRun,
     status: 201,
     gives: 'The report so far, with `attached` (the run was there already) and `warnings`.',
+    details:
+      "Give an `id`, and a retry starts nothing twice. The id is its sender's own: another person's start with it gets 409, as does an id that another task queue has taken. An agent sends a plan itself, and not a name.",
     reply: async ({ id, ...rest }, caller) => ({
       ...(await perform(operations.status, { run_id: id }, caller)),
       ...rest,
@@ -90,14 +101,21 @@ export const routes: Route[] = [
     path: `${run}/tree`,
     operation: operations.tree,
     gives: '`{rows, offset, total, next_offset, cause}`. The rows hold no arguments or outputs.',
+    details: treeDetails,
   }),
-  route({ ...trial, path: `${run}/resumption`, operation: operations.resumption }),
-  route({ ...trial, path: `${run}/revision`, operation: operations.revision }),
+  route({ ...trial, path: `${run}/resumption`, operation: operations.resumption, details: trialDetails }),
+  route({
+    ...trial,
+    path: `${run}/revision`,
+    operation: operations.revision,
+    details: 'The reply has the fields of a resumption.',
+  }),
   route({
     method: 'GET',
     path: `${run}/steps`,
     operation: operations.steps,
     gives: '`{steps, total, next_offset}`, with long values cut.',
+    details: 'With `within` the reply also has the `usage` of those steps in all, and with `around` its `offset`.',
   }),
   route({ method: 'GET', path: `${run}/steps/:step_id`, operation: operations.step, gives: 'One step, whole.' }),
   route({
@@ -115,7 +133,14 @@ export const routes: Route[] = [
     gives: 'The request, while it is open.',
     missing: { code: 'unknown_request', message: 'The run has no such open request. It may have been answered.' },
   }),
-  route({ ...receipt, path: `${run}/decisions`, operation: operations.decide, body: 'decision' }),
+  route({
+    ...receipt,
+    path: `${run}/decisions`,
+    operation: operations.decide,
+    body: 'decision',
+    details:
+      'Name the `request_id`, so that the decision cannot answer a later request of the same step. Any other field makes it malformed. An agent only completes or fails the tasks of its own runs, and gets `no_task` if it repeats an answer.',
+  }),
   route({
     ...receipt,
     path: `${run}/approvals`,
@@ -126,7 +151,12 @@ export const routes: Route[] = [
   route({ ...receipt, path: `${run}/pause`, operation: operations.pause }),
   route({ ...receipt, path: `${run}/unpause`, operation: operations.unpause }),
   route({ ...receipt, path: `${run}/revise`, operation: operations.revise }),
-  route({ ...receipt, path: `${run}/send`, operation: operations.send }),
+  route({
+    ...receipt,
+    path: `${run}/send`,
+    operation: operations.send,
+    details: 'If no step waits for the event yet, the run keeps it, and the receipt has `kept: true`.',
+  }),
   route({
     ...receipt,
     path: `${run}/resume`,
@@ -135,13 +165,15 @@ export const routes: Route[] = [
     reply: (resumed) => ({ accepted: true, reason: null, ...resumed }),
     outputIn: (reply) => z.object({ after: z.int(), ...opened }).parse(reply),
   }),
-  route({ method: 'DELETE', path: run, operation: operations.delete, gives: 'What was deleted.' }),
-  route({ method: 'POST', path: '/api/prune', operation: operations.prune, gives: 'What was deleted.' }),
+  route({ method: 'DELETE', path: run, operation: operations.delete, gives: deleted }),
+  route({ method: 'POST', path: '/api/prune', operation: operations.prune, gives: deleted }),
   route({
     method: 'GET',
     path: '/api/inbox',
     operation: operations.inbox,
     gives: 'The open requests, oldest first, each with its `run_id`, `plan_id`, `goal` and `started_by`.',
+    details:
+      'The reply has an `ETag`. The header `Dplan-Total` counts the requests before `limit`, `Dplan-Others` those that `mine` left out, and `Dplan-Unread-Runs` the runs that could not be asked.',
     reply: ({ entries }) => entries,
     headers: ({ unread, total, others }) => ({
       'dplan-unread-runs': String(unread.size),
@@ -156,6 +188,8 @@ export const routes: Route[] = [
     path: '/api/triggers',
     operation: operations.triggers,
     gives: 'The triggers, each with its `state`, `next_times` and `last_run`.',
+    details:
+      "Each also has its `name`, `kind`, `plan`, and `schedule` or `webhook`. A schedule's `state` is `active`, `paused`, or `missing` until a worker has made it. It is `outdated` while it differs from this config, and `queued` while firings wait for their turn. `skipped` and `missed` count the firings that `overlap` and `catch_up` have dropped.",
   }),
   route({ method: 'GET', path: `${trigger}/times`, operation: operations.triggerTimes, gives: 'Times, in UTC.' }),
   route({
@@ -163,6 +197,7 @@ export const routes: Route[] = [
     path: `${trigger}/fire`,
     operation: operations.fireTrigger,
     gives: 'The receipt, with `outcome` (`started`, `queued` or `skipped`), `run_id` and `open_runs`.',
+    details: 'A paused schedule fires too. A firing that `overlap` skips is a 409.',
   }),
   route({ method: 'POST', path: `${trigger}/pause`, operation: operations.pauseTrigger, gives: 'The trigger.' }),
   route({ method: 'POST', path: `${trigger}/unpause`, operation: operations.unpauseTrigger, gives: 'The trigger.' }),
@@ -172,7 +207,13 @@ export const routes: Route[] = [
     operation: operations.backfillTrigger,
     gives: '`{runs, left_alone}`, each a list of `{time, run_id}`.',
   }),
-  route({ method: 'GET', path: '/api/tools', operation: onCatalog(tools), gives: 'The tools, with their schemas.' }),
+  route({
+    method: 'GET',
+    path: '/api/tools',
+    operation: onCatalog(tools),
+    gives: 'The tools, with their schemas.',
+    details: 'An edit of a tool module shows within 30 s.',
+  }),
   route({
     method: 'GET',
     path: '/api/plans',
@@ -192,11 +233,14 @@ export const routes: Route[] = [
     path: '/api/dry-runs',
     operation: onCatalog(dryRun),
     gives: '`{calls, gates, unknown, failed_reads, reads, usage, stopped}`.',
+    details: 'The server makes the reads, with its own workspace and secrets.',
   }),
   route({
     method: 'POST',
     path: '/api/explain',
     operation: onCatalog(explain),
     gives: '`{valid, diagnostics, plan, spelling, inputs, explanation}`.',
+    details:
+      "The diagnostics of a `text` have a line and a column. To start what was read, send the reply's `plan` and `spelling`.",
   }),
 ];
