@@ -71,7 +71,6 @@ export function sections() {
     bodySize: mebibytes(limits.api.bodyBytes),
     listSize: mebibytes(limits.api.listCharacters),
     deliverySize: mebibytes(limits.hooks.bodyBytes),
-    depth: limits.nestingDepth,
     openStreams: limits.api.streams.toLocaleString('en'),
     streamsOfPerson: limits.api.streamsOfPerson,
   };

@@ -125,7 +125,14 @@ export const routes: Route[] = [
     gives: 'One field of the report, whole.',
   }),
   route({ method: 'GET', path: `${run}/plan`, operation: operations.plan, gives: 'The plan as last revised.' }),
-  route({ method: 'GET', path: `${run}/requests`, operation: operations.requests, gives: 'The open requests.' }),
+  route({
+    method: 'GET',
+    path: `${run}/requests`,
+    operation: operations.requests,
+    gives: 'The open requests.',
+    details:
+      "An approval's `gates` have each gate's `reason`, and for a quorum its `approvers`, `count`, `not_starter`, `approved_by` and the names that are `excluded`. With a quorum, the request itself has all `approvers`, the largest `count`, and all who have approved in `approved_by`.",
+  }),
   route({
     method: 'GET',
     path: `${run}/requests/:request_id`,
