@@ -22,12 +22,15 @@ export type { Modification, ReviseOptions } from './library/run.js';
 export type { Answered } from './operations/answering.js';
 export type { InboxEntry, PlanSource, Run, RunPage, RunSummary, StartOptions };
 
+/** Where a client finds its project. */
 export interface ConnectOptions extends StackOptions {
   /** A resolved config, or what a config file holds. Without it, the config file is looked for from `cwd` upward. */
   config?: Config | ConfigInput;
+  /** Where that search begins, and what the paths in `config` are relative to. The default is the working directory. */
   cwd?: string;
 }
 
+/** Filters, as those of `dplan list`. */
 export interface ListOptions {
   status?: RunStatus;
   /** A plan's id. */
@@ -37,10 +40,14 @@ export interface ListOptions {
   /** When a run started, at the earliest: a date, or text like `7d` or `2030-01-31`. */
   since?: Date | string;
   limit?: number;
-  /** The `next_cursor` of the page before, which had the same filters. */
+  /**
+   * The `next_cursor` of the page before, with the same filters. Runs that start, end or resume meanwhile do not shift
+   * the pages.
+   */
   cursor?: string;
 }
 
+/** What `inbox` gives. */
 export interface InboxOptions {
   /** Also gives the waits for events, which need no person. */
   events?: boolean;
@@ -71,7 +78,11 @@ export async function connectAs(
   return new PlanClient(loaded, { actor: actor ?? loaded.osUser('operator'), runs, remote: remoteFor?.(config) });
 }
 
-/** Starts, reads and steers runs. An idle client does not keep the process alive. */
+/**
+ * Starts, reads and steers runs. An idle client does not keep the process alive.
+ *
+ * A run that fails is no error: read `status` and `error` in its report.
+ */
 export class PlanClient {
   readonly [caller]: RunCaller;
 
@@ -83,7 +94,10 @@ export class PlanClient {
     this[caller] = given;
   }
 
-  /** With no address configured, starts the local stack if need be. A cluster is first reached by the first call. */
+  /**
+   * With no Temporal address, starts the local stack if need be. With one it sends nothing, so a wrong address shows in
+   * the first call. Temporal's SDK is first loaded here.
+   */
   static connect(options: ConnectOptions = {}): Promise<PlanClient> {
     return connectAs(undefined, options);
   }
@@ -95,7 +109,7 @@ export class PlanClient {
     return new Run(this[caller], started.id, started.attached, 0, started.warnings);
   }
 
-  /** Starts a run and waits for its end. Resolves for a run that failed, too. */
+  /** Starts a run and waits for its end, whatever the ending. A gate holds it until someone decides. */
   execute(plan: PlanSource, { inputs, id, labels, spelling }: StartOptions = {}): Promise<Report> {
     const { perform, operations } = this.loaded;
     return perform(operations.execute, { plan, inputs, id, labels, spelling }, this[caller]);
@@ -106,7 +120,10 @@ export class PlanClient {
     return new this.loaded.Run(this[caller], this.loaded.checkRunId(id));
   }
 
-  /** The runs of the configured task queue, newest first. Needs no worker. */
+  /**
+   * The runs of the configured task queue, newest first. It needs no worker, and reads an index that can be a moment
+   * behind.
+   */
   async list(options: ListOptions = {}): Promise<RunSummary[]> {
     return (await this.listPage(options)).runs;
   }
@@ -119,7 +136,10 @@ export class PlanClient {
     return perform(operations.list, filter, this[caller]);
   }
 
-  /** The open requests of those runs, oldest first. */
+  /**
+   * The open requests of those runs, oldest first, from the same index. It needs a worker only for a run with over 10
+   * open requests, or 8 KiB of them.
+   */
   async inbox({ events, onUnread = warnUnread }: InboxOptions = {}): Promise<InboxEntry[]> {
     const { perform, operations } = this.loaded;
     const { entries, unread } = await perform(operations.inbox, { events }, this[caller]);

@@ -22,9 +22,30 @@ export type {
   WaitOptions,
   WatchOptions,
 } from './client.js';
-export { type Config, ConfigError, type ConfigInput, configSchema, loadConfig, resolveConfig } from './config/index.js';
+export {
+  /** A checked [config](config.md), with its defaults, the environment applied and every path absolute. */
+  type Config,
+  ConfigError,
+  /** What a [config file](config.md) holds. */
+  type ConfigInput,
+  /** The zod schema of a [config file](config.md). */
+  configSchema,
+  loadConfig,
+  resolveConfig,
+} from './config/index.js';
 export { definePlan } from './library/define-plan.js';
-export { loadPlan, type Plan, PlanError, planSchema, type Step, stepSchema } from './plan/index.js';
+export {
+  loadPlan,
+  /** A [plan](plan.md) in the native format. */
+  type Plan,
+  PlanError,
+  /** The zod schema of a plan. It checks only the shape, where `validatePlan` also checks needs and expressions. */
+  planSchema,
+  /** One step of a [plan](plan.md). */
+  type Step,
+  /** The zod schema of a step. */
+  stepSchema,
+} from './plan/index.js';
 export type {
   Decision,
   Diagnostic,

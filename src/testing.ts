@@ -14,6 +14,7 @@ import type { Tool } from './tools/tool.js';
 export type { Mock, TestCall } from './testing/plan-test.js';
 export type { Fault };
 
+/** The [fields of a test](#fields-of-each-test), without its name, and these. */
 export interface TestOptions extends PlanTest {
   /** Beside the config's tools, and in the place of any that has the same name. */
   tools?: readonly Tool[];
@@ -24,6 +25,7 @@ export interface TestOptions extends PlanTest {
   faults?: boolean;
 }
 
+/** What a test that passed has seen. */
 export interface Tested {
   report: Report;
   calls: TestCall[];
@@ -39,8 +41,9 @@ function catalogWith(config: Config, tools: readonly Tool[]): Promise<Catalog> {
 }
 
 /**
- * `plan` is a plan, its file or its name. Throws a PlanError if it fails its checks, and an Error for whatever would
- * fail a test in a file, except that `expect` may be left out.
+ * Runs a plan in memory, with mocks. `plan` is a plan, its YAML or JSON file, or its name. Throws a `PlanError` if the
+ * plan, its inputs or the options fail their checks, and an `Error` for whatever would fail a test in a file, except
+ * that `expect` may be left out.
  */
 export async function testPlan(plan: object | string, options: TestOptions = {}): Promise<Tested> {
   const { tools = [], config, cwd, faults, ...test } = options;

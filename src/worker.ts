@@ -24,13 +24,19 @@ import { alignSchedules } from './worker/schedules.js';
 import { ensureSearchAttributes } from './worker/search-attributes.js';
 import { createTurnWorkers } from './worker/turns.js';
 
+/** What a worker can run. All the workers of a task queue must have the same tools. */
 export interface WorkerOptions {
   /** What a config file holds. By default, the file found from the working directory. */
   config?: Config | ConfigInput;
-  /** Tools beside those of the config's modules. They run in this process, so one that blocks or exits stops the worker. */
+  /**
+   * Tools beside those of the config's modules. They run in this process, so one that exits ends the worker. One that
+   * blocks for longer than `temporal.heartbeat_timeout` makes it look dead: every read in flight spends an attempt, and
+   * writes may end in doubt.
+   */
   tools?: readonly Tool[];
 }
 
+/** A worker in your own process. */
 export interface PlanWorker {
   /** Works until `shutdown` is called and the calls in flight have finished. A second call joins the first. */
   run(): Promise<void>;

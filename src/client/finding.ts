@@ -12,6 +12,7 @@ import { cursorOf, type Place, readFilter, type RunFilter, type Search } from '.
 import { type RunSummary, summarize } from './run-summary.js';
 import { searchabilityOf } from './search-attributes.js';
 
+/** One page of a list of runs. */
 export interface RunPage {
   runs: RunSummary[];
   /** Null on the last page. */

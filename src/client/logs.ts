@@ -8,6 +8,7 @@ import type { Temporal } from './connection.js';
 import { UnreachableError, UsageError } from './errors.js';
 import { describeExecution, type Execution, findRun, isOpen } from './executions.js';
 
+/** Which lines to read. */
 export interface LogOptions {
   /** Only this step, with its instances and sub-steps. */
   step?: string;
@@ -18,8 +19,12 @@ export interface LogOptions {
   signal?: AbortSignal;
 }
 
+/** The lines of a run, for `for await`. */
 export interface Logs extends AsyncIterable<LogLine> {
-  /** Stands just after the last line that was given. */
+  /**
+   * Stands just after the last line that was given. It knows the exact place in the 32 attempts that were read last,
+   * and only a time for the others. So if more log at once, going on from it may miss a line.
+   */
   readonly cursor: string;
 }
 

@@ -28,6 +28,7 @@ import { QueriedReport, type ReportSource } from './report-source.js';
 import { awaitRuling } from './resume.js';
 import { finalWatch, hasChanged } from './watching.js';
 
+/** How long to wait. An aborted `signal` throws its reason. */
 export interface WaitOptions {
   /** `blocked`, the default, returns when the run is blocked or has ended; `done` only when it has ended. */
   until?: 'blocked' | 'done';
@@ -36,8 +37,12 @@ export interface WaitOptions {
   signal?: AbortSignal;
 }
 
+/** Where to watch from. An aborted `signal` throws its reason. */
 export interface WatchOptions {
-  /** Give the events whose `seq` is above this: all by default, none if null. */
+  /**
+   * Give the events whose `seq` is above this: all by default, none if null. With null, the last `last_seq` is only the
+   * highest that was seen while the run was open.
+   */
   after?: number | null;
   signal?: AbortSignal;
 }
@@ -62,7 +67,10 @@ export class RunReader {
     private readonly endings?: Endings,
   ) {}
 
-  /** The whole report, with every value. A view needs only `overview`. */
+  /**
+   * The whole report so far, with every value, up to 256 MiB. Past 32 MiB it is read in parts of 4 MiB, and each step
+   * is as of its own part. A view needs only `overview`.
+   */
   async status(): Promise<Report> {
     const report = await this.readReport((source) => source.report());
     await this.nameHolders([report, ...report.steps]);
@@ -76,15 +84,17 @@ export class RunReader {
     return overview;
   }
 
+  /** The report without its steps. */
   async summary(): Promise<Summary> {
     return (await this.overview({ limit: 0 })).summary;
   }
 
+  /** A page of steps, with the start of each long value. */
   async steps(options: PageOptions = {}): Promise<StepPage> {
     return (await this.overview(options)).page;
   }
 
-  /** Every step, without arguments and outputs. */
+  /** @internal Every step, without arguments and outputs. */
   async allSteps(): Promise<StepRow[]> {
     // Where the run grows between two pages, they overlap.
     const byId = new Map<string, StepRow>();
@@ -96,12 +106,14 @@ export class RunReader {
     return [...byId.values()];
   }
 
+  /** A page of the steps as a tree, as the HTTP API's `tree` gives it. */
   async tree(options: TreeOptions = {}): Promise<TreePage> {
     const page = await this.readReport((source) => source.tree(options));
     await this.nameHolders(page.rows);
     return page;
   }
 
+  /** Where the run stands, at a size that does not follow the run's. */
   async progress(): Promise<RunProgress> {
     const answer = await this.read({ name: 'watch', args: [null] });
     const { status, progress, open_requests, last_seq } =
@@ -114,7 +126,7 @@ export class RunReader {
     return this.readReport((source) => source.field(name));
   }
 
-  /** One step, with its arguments and output whole. */
+  /** One step, with its arguments and output whole. A superseded step can be read too. */
   async step(id: string): Promise<StepReport> {
     const step = await this.readReport((source) => source.step(id));
     await this.nameHolders(step ? [step] : []);
@@ -125,6 +137,7 @@ export class RunReader {
     );
   }
 
+  /** The open requests. */
   async requests(): Promise<Request[]> {
     const answer = await this.read({ name: 'requests' });
     return answer instanceof EndedRun ? [] : answer;
@@ -136,11 +149,12 @@ export class RunReader {
     return answer instanceof EndedRun ? null : answer;
   }
 
-  /** All open requests, asked for only if the summary lacks some. */
+  /** @internal All open requests, asked for only if the summary lacks some. */
   async requestsOf({ requests, totals }: Summary): Promise<Request[]> {
     return requests.length < totals.requests ? this.requests() : requests;
   }
 
+  /** The plan, in the native format. */
   async plan(): Promise<JsonObject> {
     const answer = await this.read({ name: 'plan' });
     return answer instanceof EndedRun ? answer.plan() : answer;
@@ -151,6 +165,7 @@ export class RunReader {
     return this.wait({ until: 'done' });
   }
 
+  /** Gives the report once the run is blocked or has ended. */
   async wait({ until = 'blocked', timeoutMs, signal }: WaitOptions = {}): Promise<Report> {
     const timeout = new AbortController();
     const clearTimer = timeoutMs === undefined ? undefined : startTimer(timeoutMs, () => timeout.abort());
@@ -171,7 +186,10 @@ export class RunReader {
     return this.status();
   }
 
-  /** Gives the run's state now and after each change. The last item, and only that, has an ended status. */
+  /**
+   * Gives the run's state now and after each change. The last item, and only that, has an ended status. Polls are 30 ms
+   * apart after a change, and slow to 500 ms. The end is seen at once.
+   */
   watch(options: WatchOptions = {}): AsyncIterable<Watch> {
     return this.poll(options, false);
   }
@@ -213,7 +231,9 @@ export class RunReader {
     }
   }
 
-  /** The audit log from its start: to the end of the run, or without `follow` to the present. */
+  /**
+   * The audit log from its start to the end of the run, or with `follow: false` to the present. Polls slow to 300 ms.
+   */
   async *events({ follow = true, after, signal }: EventOptions = {}): AsyncIterable<RunEvent> {
     let present: number | undefined;
     for await (const { events, last_seq } of this.poll({ after, signal }, false, limits.client.slowestEventPollMs)) {
@@ -224,7 +244,10 @@ export class RunReader {
     if (this.lastEnding?.loss) throw this.lastEnding.loss;
   }
 
-  /** The events of exactly one step. Where it can, the worker picks them, so that the rest of the log does not travel. */
+  /**
+   * @internal The events of exactly one step. Where it can, the worker picks them, so that the rest of the log does not
+   * travel.
+   */
   async *eventsOf(stepId: string, options: EventOptions): AsyncIterable<RunEvent> {
     const picked =
       options.follow === false ? await this.read({ name: 'events', args: [stepId] }).catch(ifRefused) : null;

@@ -2,7 +2,7 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { limits } from '../limits.js';
 import { makeDiagnostic, numbersOfLoaded, PlanError } from '../plan/index.js';
 import { commandLine } from '../protocol/command-line.js';
-import { type Diagnostic, type Resume, spellingOf, workflowType } from '../protocol.js';
+import { type Diagnostic, type JsonObject, type Resume, spellingOf, workflowType } from '../protocol.js';
 import type { Signing } from '../signing/signatures.js';
 import type { CallOptions, Temporal } from './connection.js';
 import { EndedRun, refusalOf } from './ended-run.js';
@@ -15,11 +15,12 @@ import { queryOpen } from './queries.js';
 import { sendable } from './sendable.js';
 import { startArguments } from './start-arguments.js';
 
+/** How a run that has ended goes on. */
 export interface ResumeOptions extends Pick<Resume, 'from' | 'agent' | 'by' | 'reason' | 'spelling'> {
   /** A corrected plan. Without it, the run goes on with the plan that it has. */
   plan?: PlanSource;
   /** New values for inputs that no kept step has read. */
-  inputs?: Resume['inputs'];
+  inputs?: JsonObject;
   /** When the resume was asked for, if before this call. An equal one that was sent since is followed, not repeated. */
   askedAt?: Date;
 }

@@ -10,6 +10,7 @@ import {
 } from '../protocol.js';
 import { type Execution, isOpen } from './executions.js';
 
+/** A run as a list shows it. */
 export interface RunSummary {
   run_id: string;
   /** Empty until a worker has checked the plan. */

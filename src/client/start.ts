@@ -29,13 +29,22 @@ import { sendable } from './sendable.js';
 import { startArguments } from './start-arguments.js';
 import { refuseIfDeleted } from './upkeep/lingering.js';
 
+/** What a run starts with. */
 export interface StartOptions {
   inputs?: JsonObject;
-  /** If a run has this id, the same plan, inputs and labels, `start` attaches to it. */
+  /**
+   * Makes `start` safe to repeat: a run with this id, plan, inputs and labels, open or ended, is attached to. If they
+   * differ, it fails with `run_exists`. A refused plan does not use up its id. The default is the plan's id, cut to fit
+   * in 200 bytes, and six random characters.
+   *
+   * It has up to 200 characters, and no control characters. Temporal also bounds it in bytes of UTF-8: 1,000 on the
+   * local stack and in Temporal Cloud, and 255 in the cluster of `docker-compose.yml`. A longer one fails with
+   * `invalid_id`, and nothing starts.
+   */
   id?: string;
   /** To find the run by. They are laid over the plan's own. */
   labels?: Labels;
-  /** For a plan or inputs that were read from text: how they were written. */
+  /** @internal For a plan or inputs that were read from text: how they were written. */
   spelling?: Spelling;
 }
 

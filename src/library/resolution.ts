@@ -1,6 +1,6 @@
 import type { Decision, Json } from '../protocol.js';
 
-/** One way to answer a task or an escalation. `accept` completes the step with the output that it has. */
+/** Exactly one way to answer a task or an escalation. `accept` completes the step with the output that it has. */
 export type Resolution = { output: Json } | { accept: true } | { retry: true } | { fail: true } | { replan: true };
 
 type ResolutionFields = { output?: Json } & Partial<Record<'accept' | 'retry' | 'fail' | 'replan', boolean>>;

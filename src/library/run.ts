@@ -10,6 +10,7 @@ import type { Trial } from '../protocol/trial.js';
 import type { Decision, Json, JsonObject, Receipt, Revision, Sender } from '../protocol.js';
 import { decisionOf, type Resolution } from './resolution.js';
 
+/** An approval with changes. They are plain data, so `${{ }}` in them stays text. */
 export interface Modification extends Sender {
   /** Merged over the step's arguments, key by key. */
   args?: JsonObject;
@@ -17,6 +18,7 @@ export interface Modification extends Sender {
   prompt?: string;
 }
 
+/** Who revises a run, and from what. */
 export type ReviseOptions = Omit<Revision, 'plan'>;
 
 function unlessForbidden(trial: Trial): Trial {
@@ -24,7 +26,13 @@ function unlessForbidden(trial: Trial): Trial {
   return trial;
 }
 
-/** A run, addressed by its id: it follows the run through every Temporal execution that carries it. */
+/**
+ * A run, addressed by its id, through every resume. `start` and `get` give one.
+ *
+ * A worker answers for an open run, and an ended one is read with no worker. A run that was terminated or timed out in
+ * Temporal left no report: a worker rebuilds its last state, which is shown as `aborted`. While a worker has yet to
+ * rule on a resume, a reading waits for that.
+ */
 export class Run extends RunReader {
   constructor(
     private readonly caller: RunCaller,
@@ -45,6 +53,7 @@ export class Run extends RunReader {
     return runsUrl && runsUrl + encodeURIComponent(this.id);
   }
 
+  /** Answers a request. `approve`, `modify`, `reject` and `resolve` are short for it. */
   async decide(decision: Decision): Promise<Receipt> {
     return perform(operations.decide, { run_id: this.id, decision }, this.as({ by: decision.by }));
   }
@@ -59,6 +68,7 @@ export class Run extends RunReader {
     return this.decide({ ...modification, step_id: step, decision: 'modify' });
   }
 
+  /** The step ends `rejected`, and those that need it are skipped. */
   reject(step: string, sender?: Sender): Promise<Receipt> {
     return this.decide({ ...sender, step_id: step, decision: 'reject' });
   }
@@ -69,6 +79,7 @@ export class Run extends RunReader {
     return perform(operations.decideAll, { run_id: this.id, pattern, decision, args, prompt, reason }, this.as({ by }));
   }
 
+  /** Rejects each of them. */
   rejectAll(pattern: string, { by, reason }: Omit<Sender, 'token'> = {}): Promise<Answered> {
     return perform(operations.decideAll, { run_id: this.id, pattern, decision: 'reject', reason }, this.as({ by }));
   }
@@ -91,14 +102,21 @@ export class Run extends RunReader {
     return perform(operations.revise, { ...options, run_id: this.id, plan }, this.as({ by, agent }));
   }
 
-  /** Opens a run that has ended. Resolves once a worker has accepted that, and rejects with a `PlanError` if not. */
+  /**
+   * Opens a run that has ended, and resolves once a worker has accepted that. Otherwise it rejects with a `PlanError`,
+   * and the run stays as it was. The diagnostic `resume` means that the run is open, or cannot be resumed as asked. Of
+   * two equal resumes at once, the second is `attached`.
+   */
   async resume({ plan, inputs, spelling, from, reason, askedAt, by, agent }: ResumeOptions = {}): Promise<Run> {
     const input = { run_id: this.id, plan, inputs, spelling, from, reason, asked_at: askedAt?.toISOString() };
     const { attached, after, warnings } = await perform(operations.resume, input, this.as({ by, agent }));
     return new Run(this.caller, this.id, attached, after, warnings);
   }
 
-  /** What `revise` would keep, run afresh, add and drop, or its `refusal`. It changes nothing. */
+  /**
+   * What `revise` would keep, run afresh, add and drop, or its `refusal`. It loads the config's tools, and changes
+   * nothing.
+   */
   async tryRevise(plan: PlanSource, { base_revision, spelling, by, agent }: ReviseOptions = {}): Promise<Trial> {
     const input = { run_id: this.id, plan, base_revision, spelling };
     return unlessForbidden(await perform(operations.revision, input, this.as({ by, agent })));
@@ -110,14 +128,17 @@ export class Run extends RunReader {
     return unlessForbidden(await perform(operations.resumption, input, this.as({ by, agent })));
   }
 
+  /** Ends the run as `aborted`, and tells the calls in flight to stop. */
   abort({ by, reason, token }: Sender = {}): Promise<Receipt> {
     return perform(operations.abort, { run_id: this.id, reason, token }, this.as({ by }));
   }
 
+  /** Lets the calls in flight finish, and starts no more. */
   pause({ by, reason, token }: Sender = {}): Promise<Receipt> {
     return perform(operations.pause, { run_id: this.id, reason, token }, this.as({ by }));
   }
 
+  /** Lets a paused run go on. */
   unpause({ by, reason, token }: Sender = {}): Promise<Receipt> {
     return perform(operations.unpause, { run_id: this.id, reason, token }, this.as({ by }));
   }

@@ -1,5 +1,7 @@
+/** Any value that JSON can hold. */
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
+/** An object whose values are JSON. */
 export interface JsonObject {
   [key: string]: Json;
 }

@@ -37,7 +37,7 @@ export interface LockNews extends Pick<LockRequest, 'name' | 'claim'> {
   holder: string | null;
 }
 
-/** The query `lock` of a lock. Runs stand by their ids. */
+/** A lock, with the ids of the run that holds it and of those that wait. */
 export interface LockStatus {
   name: string;
   holder: string | null;

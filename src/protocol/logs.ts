@@ -1,6 +1,6 @@
 /** One line that an attempt logged or printed. */
 export interface LogLine {
-  /** By the worker's clock. */
+  /** When the worker got it, by the worker's clock. */
   at: string;
   /** The judge and the planner log as `@judge` and `@planner`, within the step that they work for, if there is one. */
   step_id: string;

@@ -33,20 +33,22 @@ export interface Resume extends Sender {
   execution: string;
   /** A step to redo, with all that needs it. */
   from?: string;
-  /** Binds the corrected plan as a planner's is bound. */
+  /** Limits the corrected plan as a planner's is limited. Set it for a plan that a model wrote. */
   agent?: boolean;
   /** The worker fills these in, from the arguments of `runPlan`. */
   inputs?: JsonObject;
+  /** @internal */
   spelling?: Spelling;
   verified?: true;
 }
 
 export interface Revision extends Sender {
   plan: Json;
+  /** The revision that it was written against. It is refused if the run has moved on to another. */
   base_revision?: number;
-  /** Binds the revision as a planner's is bound. */
+  /** Limits the revision as a planner's is limited. Set it for a plan that a model wrote. */
   agent?: boolean;
-  /** A signal has it in its second argument. */
+  /** @internal A signal has it in its second argument. */
   spelling?: Spelling;
 }
 
@@ -58,29 +60,42 @@ export interface Refusal {
   diagnostics: Diagnostic[];
 }
 
-/** What every signal may carry. A token is echoed in the report's decisions, and counts once however often it is sent. */
+/** Who sends a decision or a signal, and why. */
 export interface Sender {
+  /** Recorded, and not verified. A client's default is the OS user. */
   by?: string;
   reason?: string;
+  /** Makes it safe to repeat: the run counts a token once, gives the same answer again, and echoes it in the record. */
   token?: string;
 }
 
 export type DecisionName = 'approve' | 'modify' | 'reject' | 'abort' | 'complete' | 'fail' | 'retry' | 'replan';
 
+/**
+ * An answer to a request, which `request_id` or `step_id` names. Any other field makes it malformed.
+ *
+ * It is also what Temporal's signal and update `decide` take. The signal has an optional second argument, `{sent_at}`.
+ * Without it, the decision counts from when a worker takes it up, which may be after the request's deadline.
+ */
 export interface Decision extends Sender {
   request_id?: string;
   /** A step's id, or a request's. */
   step_id?: string;
   decision: DecisionName;
+  /** With `modify`. Each top-level key replaces the step's, and the result must fit the tool's schema. */
   args?: JsonObject;
+  /** With `modify`, for a model step. */
   prompt?: string;
+  /** With `complete`. Without it, the step keeps the output that it has, or null. */
   output?: Json;
 }
 
+/** The run's answer to a decision, an event or a revision. A refusal throws nothing, even after the run has ended. */
 export interface Receipt {
   accepted: boolean;
   /** Why it was refused. */
   reason: string | null;
+  /** For a revision whose plan fails its checks. */
   diagnostics?: Diagnostic[];
   /** For an event: no step could take it yet, and it waits for one. */
   kept?: true;
@@ -96,16 +111,16 @@ export function receiptFrom({ accepted, reason, diagnostics, event, request_id }
   };
 }
 
-/** The answer of the `watch` query, whose cost does not grow with the plan. */
+/** An item of `watch`, and the answer of that query. Its cost does not grow with the plan. */
 export interface Watch {
   status: RunStatus;
   /** False until the worker has checked the plan. */
   prepared: boolean;
   progress: Progress;
-  /** The oldest open requests, and how many are open in all. */
+  /** The oldest 50 open requests. `open_requests` counts them all. */
   requests: Request[];
   open_requests: number;
-  /** One page of the events whose `seq` is above the query's argument; none if the argument is null. */
+  /** One page of the events since the item before, or above the query's argument. None if `after` is null. */
   events: RunEvent[];
   last_seq: number;
 }

@@ -22,8 +22,9 @@ export type StepRow = StepReport & {
   excused?: true;
 };
 
-/** A report without its steps. It has the oldest requests, each whole, and the latest decisions and revisions. */
+/** A report without its steps. It has the oldest requests, each whole, and the last 40 decisions and revisions. */
 export interface Summary extends Omit<Report, 'steps'> {
+  /** The fields that are not whole. */
   cut?: ('inputs' | 'output' | 'decisions')[];
   /** The lengths of the report's lists. */
   totals: Record<'steps' | 'requests' | 'decisions' | 'revisions', number>;
@@ -37,10 +38,15 @@ export interface Summary extends Omit<Report, 'steps'> {
   rollback: { steps: number; undone: number; left: Pick<StepReport, 'id' | 'undo'>[] };
 }
 
+/** Which steps a page holds. */
 export interface PageOptions {
-  /** Which steps come first. Within a page they are always in listed order. */
+  /**
+   * Which steps come first: `listed` by default, `varied` for some of each status, or `urgent` for failures, then
+   * requests, then the latest results. Within a page they are always in listed order.
+   */
   pick?: StepPick;
   offset?: number;
+  /** 100 by default. */
   limit?: number;
   /** If false, rows come without arguments and outputs. */
   values?: boolean;
@@ -50,6 +56,7 @@ export interface PageOptions {
   around?: string;
 }
 
+/** Some of a run's steps. */
 export interface StepPage {
   steps: StepRow[];
   total: number;

@@ -19,6 +19,7 @@ export type GateReason = 'untrusted' | 'policy' | 'plan' | 'default';
 /** A gate as a request shows it. */
 export type RequestGate = { reason: GateReason } | QuorumGate;
 
+/** A gate that says who must approve, or how many. */
 export interface QuorumGate {
   reason: GateReason;
   approvers: string[] | null;

@@ -38,6 +38,7 @@ export type DiagnosticCode =
 
 /** Something wrong with a plan, found before it runs. */
 export interface Diagnostic {
+  /** One of the [diagnostics](diagnostics.md). */
   code: DiagnosticCode;
   severity: 'error' | 'warning';
   message: string;
@@ -80,6 +81,18 @@ export interface StepError {
 
 export type WaitingStatus = 'awaiting_approval' | 'awaiting_input' | 'needs_escalation';
 export type EndedStepStatus = 'completed' | 'failed' | 'rejected' | 'skipped' | 'cancelled';
+/**
+ * Where a step stands.
+ *
+ * - `pending`: not started.
+ * - `in_progress`: in a call, on a timer, or running the steps inside it.
+ * - `awaiting_approval`, `awaiting_input`, `needs_escalation`: an approval, a task or an event, or an escalation is
+ *   open for it.
+ * - `completed`, `failed`: ended, with an `output` or an `error`.
+ * - `rejected`: its approval was rejected, or expired.
+ * - `skipped`: never started, for the reason in `skip_reason`.
+ * - `cancelled`: started, and the run ended early.
+ */
 export type StepStatus = 'pending' | 'in_progress' | WaitingStatus | EndedStepStatus;
 
 export const stepStatuses = [
@@ -97,8 +110,24 @@ export const stepStatuses = [
 
 export const endedStatuses = ['completed', 'failed', 'rejected', 'aborted'] as const;
 const blockedStatuses = ['awaiting_approval', 'awaiting_input', 'needs_escalation', 'needs_replan', 'paused'] as const;
+/** `completed`, `failed`, `rejected` or `aborted`. */
 export type EndedStatus = (typeof endedStatuses)[number];
 export const runStatuses = ['running', ...blockedStatuses, ...endedStatuses] as const;
+/**
+ * Where a run stands. The last four are endings, and all between the first and those mean that it is blocked.
+ *
+ * - `running`: something can happen without a person, such as a call or a timer.
+ * - `awaiting_approval`, `awaiting_input`, `needs_escalation`, `needs_replan`: only an answer can move it. The oldest
+ *   request gives the name.
+ * - `paused`: it was paused, and its last call has ended. Decisions and deadlines still apply.
+ * - `completed`: no required step failed or was rejected, and no check of the goal is unmet.
+ * - `rejected`: a required step was rejected, and none failed.
+ * - `failed`: a required step failed, the budget was spent, the goal is unmet, or `output` could not be evaluated.
+ * - `aborted`: it was aborted, or its workflow was cancelled in Temporal.
+ *
+ * A required step that is skipped because of a failure or a rejection, even an optional step's, counts as that failure
+ * or rejection.
+ */
 export type RunStatus = (typeof runStatuses)[number];
 
 export function hasEnded(status: string): status is EndedStatus {
@@ -108,6 +137,7 @@ export function hasEnded(status: string): status is EndedStatus {
 export type { StepKind };
 export type JudgeAction = 'accept' | 'retry' | 'replan' | 'escalate' | 'fail';
 
+/** What the judge made of an attempt. */
 export interface Judgment {
   action: JudgeAction;
   reasoning: string;
@@ -117,9 +147,12 @@ export interface Judgment {
   llm_used: boolean;
 }
 
+/** One step of a report, or one instance or sub-step. */
 export interface StepReport {
+  /** Such as `ship`, `ship[1]` or `deploy/push`. */
   id: string;
   description: string | null;
+  /** The name of the step's action, such as `tool` or `llm`. */
   kind: StepKind;
   tool: string | null;
   args: JsonObject;
@@ -132,22 +165,31 @@ export interface StepReport {
   undo: { status: StepStatus; error: StepError | null } | null;
   started_at: string | null;
   finished_at: string | null;
-  /** The ids of the steps that it waits for. The report of a run that ended under release 0.1.0 has none. */
+  /**
+   * The ids of the steps that it waits for, as written or read. It is empty for an instance, and absent from a run that
+   * ended under release 0.1.0.
+   */
   needs?: string[];
+  /** Set while it waits for a lock. */
   waiting_for?: LockWait;
   superseded?: true;
+  /** Set once its model has replied, or its tool has reported a cost. */
   usage?: StepUsage;
 }
 
-/** What a step's own calls have spent, over all its attempts. */
+/**
+ * What a step's own calls have spent, over all its attempts. The judge and the planner count only in the run's
+ * `metrics`.
+ */
 export interface StepUsage {
-  /** Null if a tool named none. */
+  /** The name in the config's `models`, or the one that a tool gave, or null. */
   model: string | null;
   input_tokens: number;
   output_tokens: number;
   cost_usd: number;
 }
 
+/** A wait for a lock. */
 export interface LockWait {
   lock: string;
   /** The id of the run that holds it, once that is known. */
@@ -156,27 +198,47 @@ export interface LockWait {
 
 /** A question that the run has for a person or an outside agent. */
 export interface Request {
+  /** The step's id with a count: `publish@1`, then `publish@2`. None is used twice. */
   id: string;
   kind: RequestKind;
+  /** Null for a request about the run's own plan. */
   step_id: string | null;
   /** Why it opened. For an approval: `plan`, `default` (the tool's own gate), `policy` or `untrusted` (the guard). */
   reason: string;
+  /** The question. */
   message: string;
+  /** The step's. */
   description: string | null;
   tool: string | null;
+  /** With their expressions evaluated. */
   args: JsonObject | null;
+  /**
+   * The call's `effect`, `retry`, `expect` and `undo`. For a planner's new plan: the `plan`, and the steps that are
+   * `added`, `changed` and `dropped`.
+   */
   action: JsonObject | null;
+  /**
+   * For a call that a decision has changed: `planned_args`. For an escalation: `error`, `judgment`, `attempts` and
+   * `output`. For a replan: the feedback that a planner would get.
+   */
   context: JsonObject | null;
   opened_at: string;
+  /** Null without a timeout. */
   expires_at: string | null;
   /** For the approval of a call: all that gates it. For a doubt: the gates whose approvers may settle it. */
   gates?: RequestGate[];
-  /** These three sum up the gates that say who must approve, or how many. With them, only verified decisions count. */
+  /**
+   * All the names of the gates that say who must approve, or how many. This and the next two are absent without such a
+   * gate. With one, only verified decisions count.
+   */
   approvers?: string[] | null;
+  /** The largest of their counts. */
   count?: number;
+  /** All who have approved. */
   approved_by?: string[];
 }
 
+/** A decision that reached the run, whether it was accepted or refused. */
 export interface DecisionRecord {
   request_id: string | null;
   step_id: string | null;
@@ -199,6 +261,7 @@ export interface DecisionRecord {
   diagnostics?: Diagnostic[];
 }
 
+/** A change of the run's plan. */
 export interface RevisionRecord {
   revision: number;
   by: string | null;
@@ -211,16 +274,21 @@ export interface RevisionRecord {
   dropped: string[];
 }
 
+/** How far a run has come. */
 export interface Progress {
+  /** `planning` lasts while the plan is checked. `draining` covers the `always` steps. */
   phase: 'planning' | 'executing' | 'draining' | 'rolling_back' | 'ended';
+  /** It grows as loops and sub-plans open. */
   total: number;
   done: number;
   percent: number;
+  /** It goes on while the run is blocked, and stops at its end. */
   elapsed_ms: number;
   /** Null while there is nothing to estimate from. */
   remaining_ms: number | null;
 }
 
+/** A run's counts, its cost, and the time that it spent in calls. */
 export interface Metrics {
   steps_planned: number;
   steps_completed: number;
@@ -248,12 +316,14 @@ export interface TriggerRef {
   kind: 'schedule' | 'webhook';
 }
 
+/** A run, open or ended. `dplan status RUN --json`, the client and the workflow's result all give it. */
 export interface Report {
   run_id: string;
   plan_id: string;
   goal: string | null;
   revision: number;
   status: RunStatus;
+  /** True only for `completed`. */
   success: boolean;
   /** With their defaults. The report of a run that ended under release 0.1.0 has none, nor the next two. */
   inputs?: JsonObject;
@@ -263,21 +333,30 @@ export interface Report {
   trigger?: TriggerRef;
   /** Set while the run waits for the lock of its plan. */
   waiting_for?: LockWait;
+  /** The plan's `output` if the run completed, and otherwise null. */
   output: Json;
   error: StepError | null;
+  /** The step whose failure stopped the run. */
   stopped_at_step: string | null;
   started_at: string;
+  /** Null while the run is open. */
   finished_at: string | null;
+  /** In listed order, each followed by its instances or sub-steps. */
   steps: StepReport[];
+  /** Those that are open. */
   requests: Request[];
   decisions: DecisionRecord[];
   revisions: RevisionRecord[];
+  /** Those of the goal. */
   criteria: { description: string; met: boolean | null }[];
   progress: Progress;
   metrics: Metrics;
 }
 
-/** What one line of the audit log says. */
+/**
+ * What one line of the audit log says. `results_dropped` tells of reads that were made ahead of their steps, and are
+ * not used. A lock's `step_id` is null if it is the plan's.
+ */
 export type RunEventBody =
   | { type: 'run_started'; plan_id: string }
   | { type: 'run_resumed'; by: string | null; verified?: true; from: string | null; inputs?: string[] }
@@ -312,7 +391,7 @@ export type RunEventBody =
   | ({ type: 'revision' } & Omit<RevisionRecord, 'at'>)
   | { type: 'warning'; step_id: string | null; message: string };
 
-/** `seq` counts from 1, without gaps, over the whole life of the run. */
+/** One line of the audit log. `seq` counts from 1, without gaps, over the whole life of the run. */
 export type RunEvent = { seq: number; at: string } & RunEventBody;
 
 /** `failed` stands for every ending but `completed`. */

@@ -14,6 +14,15 @@ interface RequestRules {
   needs: string;
 }
 
+/**
+ * What a request asks for, and the decisions that it takes beside `abort`.
+ *
+ * - `approval`, of a call: `approve`, `modify`, `reject`. That of a planner's new plan takes no `modify`.
+ * - `task`: `complete`, `fail`.
+ * - `escalation`: `complete`, `retry`, `fail`, `replan`.
+ * - `replan`: a revision.
+ * - `event`: the event, `complete`, `fail`.
+ */
 export type RequestKind = 'approval' | 'task' | 'escalation' | 'replan' | 'event';
 
 export const requestKinds: Readonly<Record<RequestKind, RequestRules>> = {

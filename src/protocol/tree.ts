@@ -1,6 +1,7 @@
 /** A run's steps as a tree that folds, a page at a time. It holds no arguments and no outputs. */
 import type { StepReport, StepStatus } from './report.js';
 
+/** Which rows of a run's tree to give. */
 export interface TreeOptions {
   /** The loops and sub-plans that are unfolded. */
   open?: string[];
@@ -15,6 +16,7 @@ export interface TreeOptions {
   search?: string;
 }
 
+/** A step at its place in the tree, without its values. */
 export interface TreeRow extends Pick<
   StepReport,
   | 'id'
@@ -46,6 +48,7 @@ export interface TreeRow extends Pick<
   critical: boolean;
 }
 
+/** Some rows of a run's tree. */
 export interface TreePage {
   rows: TreeRow[];
   offset: number;

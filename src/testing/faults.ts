@@ -7,6 +7,10 @@ import { type PreparedTest, type Tried, tryOut } from './run-test.js';
 import type { TestWorld } from './test-world.js';
 import type { Calling } from './world.js';
 
+/**
+ * What became of a run when one step failed at every attempt (`error`), or its first was cut off (`crash`). No
+ * `reconcile` is asked. Of a loop, the first 10 instances and the last are tried.
+ */
 export interface Fault {
   step_id: string;
   fault: 'error' | 'crash';
@@ -15,7 +19,10 @@ export interface Fault {
   writes_left: string[];
   /** The requests that it leaves open. `approvers` is null where anyone may answer. */
   asks: { step_id: string | null; kind: RequestKind; reason: string; approvers: string[] | null }[];
-  /** The calls that it led to and that the test has no mock for. A tool was taken to succeed. */
+  /**
+   * The calls that it led to and that the test has no mock for. A tool was taken to succeed and give nothing, a judge
+   * to escalate, and a planner to give up.
+   */
   assumed: string[];
   /** Why it could not be played to its end, if it could not. */
   halt?: string;

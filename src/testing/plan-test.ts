@@ -2,7 +2,10 @@ import type { JsonObject } from '../protocol.js';
 import type { ToolContext } from '../tools/tool.js';
 import type { Expectation, MockEntry, WholeDecision } from './schema.js';
 
-/** A function stands for the tool's `run`. For an agent's turn it gives `{calls}` or `{output}`. */
+/**
+ * A [mock as in a file](#fields-of-each-mock), or a function that stands for the tool's `run`. For an agent's turn it
+ * gives `{calls}` or `{output}`.
+ */
 export type Mock = MockEntry | ((args: JsonObject, ctx: ToolContext) => unknown);
 
 export type TestDecision = WholeDecision | WholeDecision['decision'];

@@ -18,23 +18,41 @@ export interface Conversations {
   mask: { text(text: string): string; object(object: JsonObject): JsonObject };
 }
 
-/** What a call has cost. The fields may also be spelt as in a step's `usage`. */
+/**
+ * What a call has cost. The fields may also be spelt as in a step's `usage`.
+ *
+ * It counts in the step's `usage`, and the run's `metrics` and `budget`, when the attempt ends in any way. So does what
+ * `reconcile` spends. What an undo or a planner tool spends counts for the run only, and a `notify` tool's not at all.
+ * Report as soon as you know: a report is lost if it comes after the attempt has ended, or if the worker dies first.
+ *
+ * If an amount is negative or not finite, or a field is unknown, the other fields count, the step keeps its result, and
+ * the run gets a warning. With a budget of tokens or dollars, the run then ends as `budget_exceeded`, since it cannot
+ * tell what is left. A planner tool that makes such a report has given up.
+ */
 export interface Spending {
-  /** Default: the sum of those that went in and those that came out. */
+  /** At least the sum of the next two. Those that neither covers show as output. */
   tokens?: number;
   inputTokens?: number;
   outputTokens?: number;
+  /** Dollars. They are never worked out from a model's `price`. */
   costUsd?: number;
+  /** Any name. */
   model?: string | null;
   input_tokens?: number;
   output_tokens?: number;
   cost_usd?: number;
 }
 
+/** What `run` and `reconcile` get beside the arguments. */
 export interface ToolContext {
-  /** Aborted when the attempt times out or the run is aborted. */
+  /**
+   * Aborted when the attempt times out or is cancelled. At a timeout the attempt fails at once, and a tool that ignores
+   * the signal goes on unobserved. A cancelled tool has 5 s to stop, and an output that it returns by then counts.
+   */
   signal: AbortSignal;
-  /** The same for every attempt of a step. Hand it to a service that drops repeats. */
+  /**
+   * The same for every attempt of a step, and different for each step and run. Hand it to a service that drops repeats.
+   */
   idempotencyKey: string;
   /** Counts from 1. */
   attempt: number;
@@ -44,7 +62,10 @@ export interface ToolContext {
   effect?: Effect;
   /** The config's workspace, as an absolute path. */
   workspace: string;
-  /** The secrets that were filled into the arguments, and the hosts that the config lists for each. */
+  /**
+   * The secrets that were filled into the arguments, without their values. A host is `{name, wildcard, port}`, as the
+   * config lists it. Only `http.*` enforces them for you.
+   */
   secrets?: readonly { name: string; hosts: readonly Host[] }[];
   /** Adds a line to the step's logs, and to the worker's. */
   log: (message: string, fields?: Record<string, unknown>) => void;
@@ -54,30 +75,84 @@ export interface ToolContext {
   spend: (spending: Spending) => void;
   /** Only tools in the worker's own process have it. What `describe` gives then ends the error of a timeout or an abort. */
   ifCutOff?: (describe: () => string) => void;
-  /** Only an agent's turn has it. */
+  /** @internal Only an agent's turn has it. */
   conversations?: Conversations;
-  /** Names the call that reverses this one. The last one named counts. */
+  /**
+   * Names the call that reverses this one. The last one named counts, once the tool has returned, even if the output
+   * then misses `expect`. The step's own `undo` replaces it. The arguments are stored with the run, and `${{ }}` in
+   * them stays text. A name that is not text, or arguments that are not a JSON object, make the result
+   * `invalid_output`.
+   */
   undoWith: (tool: string, args: JsonObject) => void;
 }
 
 type Reconciliation = { done: true; output?: unknown } | { done: false };
 
+/**
+ * A function with a name and a schema. Any other field is refused.
+ *
+ * **Modules.** A module of tools may be ESM, CommonJS or TypeScript. An installed `durable-plan` or `zod` is preferred
+ * to the command's own. Imports follow the `paths` and `baseUrl` of the nearest `tsconfig.json` above the module, with
+ * what it `extends`. That one file holds for all that the module imports. Its `references`, and targets that end in
+ * `.d.ts`, are passed over.
+ *
+ * **The tools' process.** It prints to the worker's output, and gets Node's options from it, such as
+ * `--max-old-space-size`. Below, what goes for a read goes for an `idempotent` call too, and a write that fails is in
+ * doubt.
+ *
+ * - While a tool blocks the event loop, other calls wait, and that does not count against their timeouts. Past its own
+ *   timeout it fails, and reads move to a new process. The old one is ended once no write is in it. A write waits there
+ *   for a minute and the rest of its timeout. Code of no call may block for 30 s.
+ * - A planner, a `reconcile` and a notice are also bounded by the wall clock, so such a wait can time them out.
+ * - A tool that exits, crashes or runs out of memory fails as `tool_error`. Other reads are made again in a new
+ *   process, which loads the modules from disk, and spend no attempt. Other writes that had begun are in doubt.
+ * - A throw from a timer or an event handler fails only its own call. An unhandled rejection is only logged.
+ * - A suspect gets a process to itself, which ends with the call: the later attempts of a step that ended a process,
+ *   and a read that has lost its work twice. If nothing shows who ended it, reads are made again in ever smaller
+ *   groups, and only one that dies alone fails.
+ * - The worker sees what a module sets in `process.env` as it loads, and later changes to the variables of secrets and
+ *   API keys. `process.chdir` or a patched `fetch` does not reach the built-in tools. Temporal's activity `Context` is
+ *   not available.
+ * - It ignores Ctrl-C and SIGTERM. Once the worker has drained, `SIGTERM` listeners are called, and have half a second.
+ *   If it or the worker dies, the programs that its tools started are killed, unless they were detached.
+ */
 export interface Tool<Args = unknown> {
+  /** Letters, digits, `_`, `-` and `.`. It is unique over all modules. */
   name: string;
+  /** For people, and for the models that choose tools. */
   description?: string;
-  /** Without it, the tool takes no arguments. */
+  /**
+   * Of an object. Without it, the tool takes no arguments. With zod, `run` gets them parsed, with defaults and
+   * transforms. `z.object` refuses unknown ones, and `z.looseObject` passes them on. With JSON Schema, it gets them as
+   * given.
+   */
   input?: ToolSchema;
+  /**
+   * Checks the output, and never changes it. Plans that read the output are checked against it before they run. Schemas
+   * see JSON, so describe a date as `z.iso.datetime()`, and no output as `z.null()`.
+   */
   output?: ToolSchema;
   /** Decides what may be repeated. The default is `write`. */
   effect?: Effect;
-  /** Arguments that may hold no expression. */
+  /** Arguments in which a plan may put no expression, such as a command line. */
   literal?: readonly string[];
-  /** Nobody outside the team can put words into its output or its errors. */
+  /** No outsider can put words into its output or its errors, so the guard does not count them as outside text. */
   trusted?: boolean;
   /** The arguments that say what a call acts on. An empty list marks a write that does no harm, wherever it is aimed. */
   targets?: readonly string[];
+  /**
+   * Does the work, and returns JSON, nested up to 64 deep. Over 16 MiB, it fails as `limit`. `undefined` becomes null,
+   * or is left out as a property, and `toJSON` is heeded. A cycle, `BigInt`, `NaN`, `Infinity`, function, `Map`, `Set`,
+   * `Buffer`, invalid `Date`, or instance with only private fields fails as `invalid_output`, as does a miss of
+   * `output`. To return `{success: false, error, error_type}` is to throw.
+   */
   run(args: Args, ctx: ToolContext): unknown;
-  /** Says whether a write that was cut off took place. Throws if it cannot tell. */
+  /**
+   * Says whether a write in doubt took place, and throws if it cannot tell. It gets the call's arguments and key, and
+   * the step's timeout. With `done: true`, its `output` and its `ctx.undoWith` count as those of `run`. With
+   * `done: false`, the write is tried again if an attempt is left. But after the step's own timeout, or a resume, a
+   * person is asked, since the first call may still take effect. An error, or any other answer, is shown to a person.
+   */
   reconcile?(args: Args, ctx: ToolContext): Reconciliation | Promise<Reconciliation>;
 }
 
@@ -87,10 +162,11 @@ export interface Tool<Args = unknown> {
  */
 declare class Signature<Name extends string, Input> {
   // The `as` has the compiler compare the keys themselves, where it would take any two names to be alike.
+  /** @internal */
   '~signature'?(input?: Input | NonNullable<unknown>): { [Key in Name | '~' as Key]?: true };
 }
 
-/** A tool whose name and input schema `definePlan` can read. `Input` is `never` if it has none. */
+/** What `defineTool` gives: a `Tool` that keeps its name and input schema for `definePlan` to read. */
 export interface DefinedTool<Args = unknown, Name extends string = string, Input = ToolSchema>
   extends Tool<Args>, Signature<Name, Input> {}
 
@@ -109,11 +185,18 @@ export interface ToolErrorOptions extends ErrorOptions {
   retryAfterMs?: number;
 }
 
-/** An error that says how a failed attempt is to be treated. */
+/**
+ * An error that says how a failed attempt is to be treated:
+ * `new ToolError(message, {type, retryable, retryAfterMs, cause})`. The same fields are read from anything else that a
+ * tool throws. A message is cut at 8,192 characters.
+ */
 export class ToolError extends Error {
   override readonly name = 'ToolError';
+  /** What a plan's `retry.on` matches. The default is `tool_error`. */
   readonly type: string;
+  /** True vouches that nothing happened, so that even a write is tried again. */
   readonly retryable: boolean | undefined;
+  /** Replaces the next delay. Over an hour counts as an hour, as does a server's `Retry-After`. */
   readonly retryAfterMs: number | undefined;
 
   constructor(message: string, options: ToolErrorOptions = {}) {

@@ -15,6 +15,7 @@ import { deleteExecution, listNames } from './records.js';
 import { releasedByForgotten } from './release.js';
 import { takeRun } from './take.js';
 
+/** Which ended runs to remove. */
 export interface PruneOptions {
   /** How long ago a run must have ended, with a unit: `30d`, `12h`. */
   olderThan: string;
@@ -22,8 +23,9 @@ export interface PruneOptions {
   dryRun?: boolean;
 }
 
+/** What `delete` or `prune` removed. */
 export interface Deleted {
-  /** Their ids. */
+  /** The runs' ids. */
   runs: string[];
   /** The space freed in the store. */
   bytes: number;
