@@ -1,6 +1,7 @@
 # Try it again with --input order=B2, which takes the other branch.
 goal: Ship an order by the carrier that suits its value
 inputs: { order: A1 }
+order: graph
 steps:
   - id: order
     tool: shop.get_order

@@ -1,19 +1,8 @@
 import { limits } from '../limits.js';
 import { safe } from '../protocol/safe-text.js';
 import { type Diagnostic, type DiagnosticCode, errorAt, type Json } from '../protocol.js';
+import { diagnosticCodes } from './diagnostic-codes.js';
 import { formatPath, type Path } from './path.js';
-
-const warnings = new Set<DiagnosticCode>([
-  'unordered_writes',
-  'no_approver',
-  'unreachable_handler',
-  'unused_field',
-  'saved_state',
-  'looks_declared',
-  'changed_number',
-  'wrong_braces',
-  'untrusted_flow',
-]);
 
 /** A fix, for the place of its diagnostic. */
 export type Repair = { value: Json } | { rename: string };
@@ -27,7 +16,7 @@ export function makeDiagnostic(
 ): Diagnostic {
   const error = errorAt(code, typeof path === 'string' ? path : formatPath(path), message, hint);
   if (repair) error.fix = { path: error.path, ...repair };
-  return warnings.has(code) ? { ...error, severity: 'warning' } : error;
+  return { ...error, severity: diagnosticCodes[code].severity };
 }
 
 /** For the same value under another path. */

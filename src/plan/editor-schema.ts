@@ -29,6 +29,8 @@ function widened(strict: JsonObject): JsonObject {
   // Zod gives every integer the bounds of a safe one, which tell a reader nothing.
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+  // The rules of the reference would cost a model thousands of tokens.
+  delete schema.details;
   const { properties, required } = schema;
   if (!isJsonObject(properties)) return schema;
   const fields = new Map<string, Json>();

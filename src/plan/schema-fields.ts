@@ -3,12 +3,14 @@ import { z } from 'zod';
 import { hasExpression, parseDuration } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { accountName, type Quorum, triggerPrefix } from '../protocol.js';
+import { about } from './about.js';
 
 export const name = z.string().min(1);
 export const count = z.int().min(1);
 export const jsonObject = z.record(z.string(), z.json());
 export const condition = z.union([z.string(), z.boolean()]);
 export const lock = z.union([name, z.array(name)]);
+export const metadata = z.json().optional().describe('Free data, kept and not read.');
 export const onFailure = z.enum(['stop', 'continue', 'replan', 'escalate']);
 
 function isDuration(value: string | number): boolean {
@@ -48,20 +50,61 @@ const inputDeclaration = z
 
 /** What a run's own plan and a sub-plan both have, apart from their steps. */
 export const subPlanFields = z.strictObject({
-  id: z.union([name, z.int()]).optional().describe("Names the plan. Default: its file's name."),
-  goal: goal.optional().describe('What the plan is for: text, or a description with criteria and constraints.'),
+  id: z
+    .union([name, z.int()])
+    .optional()
+    .meta(about("Names the plan. Default: its file's name.", ['Without a file, it is `plan`.'])),
+  goal: goal
+    .optional()
+    .meta(
+      about('What the plan is for: text, or a description with criteria and constraints.', [
+        'The criteria are checked once all steps have ended and no required one has gone wrong. The report lists each under `criteria`, with `met`.',
+        'A `check` that is false fails the run as `goal_unmet`. So does one that cannot be evaluated, with a warning in the event log.',
+        "A criterion with no `check` goes to [the judge's model](../guides/models.md), if there is one. `met` is `null` if nothing judged it, or if the run did not get that far.",
+        'In a sub-plan, an unmet check fails the `plan` step as `goal_unmet`, and is not listed in `criteria`.',
+      ]),
+    ),
   inputs: z
     .union([jsonObject, z.array(inputDeclaration)])
     .optional()
-    .describe('A list of declarations, or names with default values, where null means the caller must give one.'),
+    .meta(
+      about('A list of declarations, or names with default values, where null means the caller must give one.', [
+        'In a declaration, a key that is no JSON Schema keyword is refused, unless it starts with `x-`. `default: null` makes an input optional, whatever its type.',
+        'A mapping declares no types: there, `replicas: { type: integer }` is a default that happens to be an object.',
+        "A value that does not fit is `invalid_input`, before any step runs. The report's `inputs` has the values used, defaults included.",
+        'The text of `--input` stays text if the input\'s type takes it, so `version=1.10` is `"1.10"`. For any other type it is read as JSON. An input with no type stays text, unless a default that is not text, or a bound such as `minimum`, implies a type.',
+        'For an input that may be a `boolean`, `true` and `false` in any letter case are never text. Values from an inputs file or a program already have types, and are not converted.',
+        'All text but the empty one is true. So where an input with no type stands bare in a condition, also in a sub-plan, the texts `false`, `no`, `off` and `0` are refused. YAML reads an unquoted `no` or `off` as text. Declare a `boolean` or a `string`, or compare the input.',
+        'A resume may change an input that no kept step has read. A step is kept if it completed or was rejected, or if its write took effect or is in doubt, and it has read each input that its own fields name. Redo such a step with `--from`. An agent may not change inputs.',
+        'A corrected plan may give an input another default. The run then warns of a kept step that read the old one.',
+      ]),
+    ),
   order: z
     .enum(['listed', 'graph'])
     .optional()
-    .describe('One step at a time, or every ready step at once. Default: graph if any step writes needs.'),
+    .meta(
+      about('One step at a time, or every ready step at once. Default: graph if any step writes needs.', [
+        '`listed` starts the first step in the list whose needs have ended. While that waits for a timer or a person, so do the others.',
+        'Only written `needs` switch the default to `graph`. Reading a step in an expression does not.',
+        'Each sub-plan has its own `order`.',
+      ]),
+    ),
   lock: lock
     .optional()
-    .describe('A name, or several. One run at a time holds each, from start to end. May read inputs.'),
-  output: z.json().optional().describe('The result. Any string in it may hold ${{ expressions }}.'),
+    .meta(
+      about('A name, or several. One run at a time holds each, from start to end. May read inputs.', [
+        'It is held from before the first step until the run ends, rollback included. A resume takes it again.',
+        "A sub-plan's lock is held as if it stood on the `plan` step, together with that step's own.",
+      ]),
+    ),
+  output: z
+    .json()
+    .optional()
+    .meta(
+      about('The result. Any string in it may hold ${{ expressions }}.', [
+        'It is `null` unless the run completes. If it cannot be evaluated, the run fails.',
+      ]),
+    ),
 });
 
 export const ruleSchema = z.strictObject({

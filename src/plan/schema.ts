@@ -1,80 +1,10 @@
 /** The native format. It fills in no default and changes no value, so what passes is used as it stands. */
 import { z } from 'zod';
+import { about } from './about.js';
 import { type ActionFields, kindNames, kinds } from './kinds/index.js';
 import * as field from './schema-fields.js';
 import { planRules, stepRules } from './schema-rules.js';
-
-const stepId = z.union([
-  z.string().regex(/^[A-Za-z0-9_-]{1,100}$/, 'must be 1 to 100 letters, digits, "_" or "-"'),
-  z.int(),
-]);
-const anyId = z.union([z.string(), z.int()]);
-const metadata = z.json().optional().describe('Free data, kept and not read.');
-
-const commonFields = z.strictObject({
-  id: stepId.describe('Names the step, once in its plan.'),
-  description: z.string().optional().describe('Shown to approvers, judges and planners.'),
-  args: field.jsonObject.optional().describe('The arguments of the action. Any string may hold ${{ expressions }}.'),
-  needs: z
-    .union([z.array(anyId), anyId])
-    .optional()
-    .describe('Steps that must end first. A step that an expression reads is needed too.'),
-  run_if: z
-    .enum(['all', 'any', 'always'])
-    .optional()
-    .describe('Run if all needs completed (the default), if any did and none failed, or however they ended.'),
-  rerun: z
-    .boolean()
-    .optional()
-    .describe(
-      'With run_if: always, or receive. The step runs again, with a new idempotency key and through its gate, whenever a resume reruns something that it waited for. No planner or agent may set it.',
-    ),
-  when: field.condition.optional().describe('An expression; false skips the step.'),
-  for_each: z
-    .union([z.string(), z.array(z.json())])
-    .optional()
-    .describe('An expression or a list. Runs one instance for each element, with `item` and `index`.'),
-  concurrency: field.count.optional().describe('With for_each: most instances at once.'),
-  tolerate: field.tolerate.optional().describe('With for_each: how many instances may fail, such as 3 or "5%".'),
-  batch: field.count.optional().describe('With for_each: how many instances may share one activity. Not for writes.'),
-  repeat: field.repeat
-    .optional()
-    .describe('Runs rounds one after another, each with `index` and `previous`, the output of the one before or null.'),
-  lock: field.lock
-    .optional()
-    .describe('A name, or several. One step of all runs holds each at a time. May hold expressions.'),
-  approval: field.approval.optional().describe('Wait for a decision before the call: true, a message, or details.'),
-  retry: field.retry.optional().describe('A number of attempts, or details.'),
-  until: field.until.optional().describe('Repeat a read until a condition holds of its output.'),
-  timeout: field.positiveDuration
-    .optional()
-    .describe(
-      'Longest time for one attempt. Default: 10m, or 10s for code. A task has no default, and fails as `timeout` after this long.',
-    ),
-  effect: z
-    .enum(['read', 'idempotent'])
-    .optional()
-    .describe('For shell.execute_command and http.request: says that the call is safe to repeat.'),
-  expect: z
-    .union([z.array(z.string()), field.jsonObject])
-    .optional()
-    .describe('Keys that the output must have, or a JSON Schema for it.'),
-  judge: z
-    .strictObject({
-      rules: field.rules,
-      criteria: field.name.optional().describe('What a model checks the output against.'),
-    })
-    .optional()
-    .describe('How the outcome of this step is judged.'),
-  on_failure: field.onFailure.optional().describe("Overrides the plan's on_failure."),
-  optional: z.boolean().optional().describe('Its failure or rejection does not count against the run.'),
-  undo: field.undo.optional().describe('The call that reverses this step in a rollback.'),
-  estimate: field.estimate.optional().describe('Expected time and cost, for forecasts.'),
-  metadata,
-});
-
-/** A field that does not name the step's kind. */
-export type CommonField = keyof typeof commonFields.shape;
+import { commonFields } from './step-fields.js';
 
 export interface Step extends z.infer<typeof commonFields>, ActionFields {}
 
@@ -82,9 +12,10 @@ const steps = z.array(z.lazy(() => stepSchema));
 
 function actionFields(holdingSteps: boolean): Record<string, z.ZodType> {
   const fields = kindNames.flatMap((name) => {
-    const { schema, description } = kinds[name];
+    const { schema, description, details } = kinds[name];
     if ((typeof schema === 'function') !== holdingSteps) return [];
-    return [[name, (typeof schema === 'function' ? schema(steps) : schema).optional().describe(description)] as const];
+    const value = typeof schema === 'function' ? schema(steps) : schema;
+    return [[name, value.optional().meta(about(description, details))] as const];
   });
   return Object.fromEntries(fields);
 }
@@ -99,27 +30,88 @@ export const stepSchema: z.ZodType<Step> = z
 export const planSchema = field.subPlanFields
   .extend({
     version: z.literal(1).optional().describe('The version of the format.'),
-    steps: steps.optional().describe('The steps. One may need a later one.'),
-    concurrency: field.count.optional().describe('Most calls in flight at once. Default: 16.'),
-    on_failure: field.onFailure.optional().describe('What a failed step does to the run. Default: stop.'),
+    steps: steps
+      .optional()
+      .meta(
+        about('The steps. One may need a later one.', [
+          'Required, unless the plan is `rolling`. The list may be empty.',
+        ]),
+      ),
+    concurrency: field.count
+      .optional()
+      .meta(
+        about('Most calls in flight at once. Default: 16.', [
+          'It counts over the whole run, sub-plans included. A free slot goes to the step that is listed first. A step that waits for a request, a timer, a lock or its next poll holds none.',
+        ]),
+      ),
+    on_failure: field.onFailure
+      .optional()
+      .meta(
+        about('What a failed step does to the run. Default: stop.', [
+          'It applies when a required step has failed for good. A rejection never stops a run: it skips the steps that need the rejected one.',
+          '`stop` ends the run early as `failed`, with the step in `stopped_at_step`.',
+          '`continue` skips the steps that need it. The others run, and the run ends `failed`.',
+          '`replan` [asks for a new plan](../concepts/recovery.md).',
+          '`escalate` asks a person to retry, complete or fail the step. Failing it stops the run.',
+        ]),
+      ),
     labels: z
       .record(z.string(), z.string())
       .optional()
-      .describe('Names and texts by which the run is found. A text may read inputs.'),
-    rollback: z.boolean().optional().describe('Undo finished steps if the run does not complete.'),
+      .meta(
+        about('Names and texts by which the run is found. A text may read inputs.', [
+          'A run has up to 20. A name is 1 to 64 letters, digits, `_`, `-`, `.` or `/`, and a text has up to 256 characters. A text that comes out `null` is left out.',
+        ]),
+      ),
+    rollback: z
+      .boolean()
+      .optional()
+      .meta(
+        about('Undo finished steps if the run does not complete.', [
+          "When the run ends `failed`, `rejected` or `aborted`, each finished step's [`undo`](#undo) is called, one at a time, the last to finish first. That includes instances, the steps of sub-plans, and a write that returned but missed its `expect`.",
+          'The run keeps its status, and each undone step reports `undo: {status, error}`. If an undo fails or is rejected, the next still runs.',
+          'The budget does not apply. An abort ends the rollback.',
+        ]),
+      ),
     guard: z
       .boolean()
       .optional()
-      .describe('Ask before any write that a model aims after reading outside text. Agents have this anyway.'),
+      .meta(
+        about('Ask before any write that a model aims after reading outside text. Agents have this anyway.', [
+          'It extends [the guard](../concepts/guard.md) to `llm` steps, planners, and outside agents that revise the run.',
+          'A named plan that sets it turns it on for any run that uses that plan. No planner or agent turns it off, and `false` is the same as none.',
+        ]),
+      ),
     judge: z
       .strictObject({
         rules: field.rules,
         llm: z.boolean().optional().describe('Have a model judge failures that no rule matches.'),
       })
       .optional()
-      .describe('How the outcome of every step is judged.'),
-    budget: field.budgetSchema.optional().describe('What the run may spend.'),
-    planner: z.literal('external').optional().describe('Leave replanning to whoever started the run.'),
+      .meta(
+        about('How the outcome of every step is judged.', [
+          "With `llm: true`, the config's [`judge`](config.md#judge) says which model is asked.",
+        ]),
+      ),
+    budget: field.budgetSchema
+      .optional()
+      .meta(
+        about('What the run may spend.', [
+          'A run that has spent its `duration`, `tokens` or `cost_usd` ends early as `budget_exceeded`, and skips even its `run_if: always` steps. Calls in flight finish first, so a run can overshoot.',
+          "`duration` counts from the start, through pauses and waits for timers, locks and people. The time between a run's end and its resume does not count.",
+          '`tokens` and `cost_usd` count what models and tools report. A model with no `price` costs nothing.',
+          '`replans` counts the revisions that answer a failure, whoever wrote them. Once it is spent, the next replan stops the run.',
+          'Where the [policy](config.md#policy) has a lower ceiling, that holds.',
+        ]),
+      ),
+    planner: z
+      .literal('external')
+      .optional()
+      .meta(
+        about('Leave replanning to whoever started the run.', [
+          "A `replan` request then opens at once, and a revision answers it. Without this field, the config's [planner](config.md#planner) is asked.",
+        ]),
+      ),
     rolling: z
       .strictObject({
         window: field.count.optional().describe('Most steps added in a round. Default: 3.'),
@@ -127,8 +119,15 @@ export const planSchema = field.subPlanFields
         approval: z.boolean().optional().describe('Ask before running any steps that the planner adds.'),
       })
       .optional()
-      .describe('When steps run out, the planner adds more or says that the goal is met.'),
-    metadata,
+      .meta(
+        about('When steps run out, the planner adds more or says that the goal is met.', [
+          'It needs a `goal`. `rolling: {}` takes the defaults.',
+          'A round adds at least one step with a new id, drops none, and spends no replan.',
+          "The planner's answer `{done: true, output}` ends the run. That `output` may hold expressions.",
+          'After `max_rounds` the run fails as `limit`: raise the number and resume.',
+        ]),
+      ),
+    metadata: field.metadata,
   })
   .check(planRules);
 

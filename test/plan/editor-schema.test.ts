@@ -54,3 +54,7 @@ test.each([
 ])('agrees with the checks: %s for %j', (valid, plan) => {
   expect([passes(plan), checkPlan(plan, {}).checked !== null]).toEqual([valid, valid]);
 });
+
+test('leaves the rules of the reference out', () => {
+  expect(JSON.stringify(schema)).not.toContain('"details"');
+});

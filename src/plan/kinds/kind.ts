@@ -8,7 +8,8 @@ import type { CompiledPlan } from '../compiled.js';
 import type { PlanOutline, StepOutline } from '../outline.js';
 import type { Path } from '../path.js';
 import type { Rewrite } from '../rewrite.js';
-import type { CommonField, Step } from '../schema.js';
+import type { Step } from '../schema.js';
+import type { CommonField } from '../step-fields.js';
 
 /**
  * A step is of the kind whose name it has as a field. `Value` is what that field holds, and `Action` its compiled
@@ -17,6 +18,8 @@ import type { CommonField, Step } from '../schema.js';
 export interface Kind<Value, Action extends { kind: string }> {
   /** Shown in editors, and to the planner. */
   description: string;
+  /** Its rules, for the reference. The first says what its output is. */
+  details: readonly string[];
   /** A field that holds steps is given their schema. */
   schema: z.ZodType<Value> | ((steps: z.ZodType<Step[]>) => z.ZodType<Value>);
   /** Reads other spellings of the value, given the reader of a whole plan's. Null if it has none. */

@@ -33,6 +33,15 @@ function labelOf(action: PlanAction): string {
 
 export const plan: Kind<string | SubPlan, PlanAction> = {
   description: 'Action: run a named or inline sub-plan with `args` as inputs. With only a goal, the planner writes it.',
+  details: [
+    "**Output:** the sub-plan's `output`. It is part of the same run, with one report, one set of requests and one rollback.",
+    "A sub-plan has `id`, `goal`, `inputs`, `steps`, `order`, `lock` and `output`, as a plan does, and takes all other settings from the run's plan. Its expressions read only its own inputs and steps. Sub-plans nest 8 deep.",
+    "A name is that of a file in the config's [`plans`](config.md#plans) folder. It is read as the run starts or is resumed, so an edit changes no open run.",
+    "`args` are held to the sub-plan's `inputs`: what is written is checked with the plan, and what an expression gives is checked before the step's gate, where a miss is `invalid_input`.",
+    'The step ends when all its steps have, with the worst outcome among the required ones. Approving it approves none of them.',
+    'A failure inside an optional or tolerated sub-plan stops only that sub-plan, whose `run_if: always` steps still run. Under `on_failure: continue`, only the steps that need the failed one are skipped.',
+    'Given only a `goal`, the planner writes the sub-plan when the step is ready, with `args` as its inputs. Other steps go on, and no replan is spent. If the planner has no answer, a `replan` request opens for the step: revise it to have steps of its own.',
+  ],
   schema: (steps) =>
     z.union([
       field.name,

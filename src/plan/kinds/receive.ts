@@ -26,6 +26,15 @@ function inFull(value: Receive): Exclude<Receive, string> {
 
 export const receive: Kind<Receive, { kind: 'receive'; event: string; timeoutMs?: number }> = {
   description: 'Action: wait for an event that somebody sends to the run. Its data is the output.',
+  details: [
+    "**Output:** the data of an event from [`dplan send`](commands.md#send), from `run.send`, or from Temporal's signal or update `send` with `{event, data, token, by, reason}`. A token counts once, so a sender can safely try again.",
+    'An event may come early. The run keeps it, also through a resume, and the receipt has `kept: true`. Events of one name go out in the order they came, each to one step. A run that ends with one left over warns of it.',
+    'Data that misses `expect` is refused and recorded, and the step waits on. The sender is told, unless the event was kept and checked only later.',
+    'At `timeout` the step fails as `timeout`. An event that was sent in time counts, however late a worker comes back. Give `timeout` here or on the step, and not in both places.',
+    'A resume keeps an event that was taken, and warns if what came before it runs again. With [`rerun`](#rerun) the step then waits for a new one.',
+    'The wait is a request that needs no person, so `dplan inbox` lists it only with `--events`. `dplan resolve` answers it like a task. `dplan run` waits along with it on a terminal, and exits 3 in a script.',
+    'A name has up to 200 characters. A run keeps up to 1,000 untaken events, of 16 MiB in all. It refuses more, and any event once it has ended.',
+  ],
   schema,
   spellings: () => (value, path, faults) => fields({ event: numberAsText })(numberAsText(value), path, faults),
   refuses: ['args', 'until', 'batch'],

@@ -7,6 +7,10 @@ const noPause = 'A task that a judge sends back is asked again at once. Keep onl
 
 export const task: Kind<string, { kind: 'task'; text: string }> = {
   description: 'Action: wait for a person or an agent to do this and hand in a result.',
+  details: [
+    '**Output:** what is handed in with [`dplan resolve`](commands.md#resolve), if it meets `expect`. `--accept` hands in `null`, and `--fail` fails the step with the reason as its error.',
+    'It waits for ever, unless the step has a `timeout`.',
+  ],
   schema: field.name,
   spellings: null,
   refuses: ['until', 'batch'],

@@ -7,6 +7,7 @@ import type { Kind } from './kind.js';
 
 export const tool: Kind<string, { kind: 'tool'; tool: string }> = {
   description: 'Action: call this tool with `args`.',
+  details: ["**Output:** the tool's. See [the built-in tools](tools.md), or [write your own](../guides/tools.md)."],
   schema: field.name,
   spellings: null,
   refuses: [],

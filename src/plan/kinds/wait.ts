@@ -6,6 +6,7 @@ import type { Kind } from './kind.js';
 /** The duration stays as written, since it may hold an expression. */
 export const wait: Kind<string | number, { kind: 'wait'; duration: string | number }> = {
   description: 'Action: sleep for this duration.',
+  details: ['**Output:** `null`. The duration may be an expression, and the wait needs no worker.'],
   schema: field.durationOrExpression,
   spellings: null,
   refuses: ['args', 'until', 'batch'],
