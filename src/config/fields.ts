@@ -7,6 +7,9 @@ import { listOf, nameHint, quote } from '../plan/wording.js';
 
 export const text = z.string().min(1);
 
+/** The `details` of a field: its rules, for the reference. Links start from docs/reference/. */
+export const markdown = (...lines: string[]): string => lines.join('\n');
+
 /** A URL that paths are added to. */
 export function baseUrl(example: string): z.ZodString {
   return z.string().refine((given) => /^https?:\/\/[^\s@?#]+$/.test(given) && URL.canParse(given), {

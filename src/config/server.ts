@@ -5,7 +5,7 @@ import { personName } from '../plan/schema-fields.js';
 import { quote } from '../plan/wording.js';
 import { accountName, type Diagnostic, type Role, roles } from '../protocol.js';
 import { variableName } from './access.js';
-import { baseUrl, inAnyCase, oneOrMore, text } from './fields.js';
+import { baseUrl, inAnyCase, markdown, oneOrMore, text } from './fields.js';
 
 export interface OidcConfig {
   issuer: string;
@@ -52,20 +52,70 @@ export const listenSchema = z.union([z.string(), z.number()]).transform((given, 
 });
 
 const oidc = z.strictObject({
-  issuer: baseUrl('https://id.example.com').refine(
-    (given) => !given.startsWith('http:') || isLoopback(URL.parse(given)?.hostname ?? 'localhost'),
-    'must be an https URL, since nothing else proves who answers',
-  ),
-  client_id: text,
-  client_secret_env: variableName.nullable().default(null),
+  issuer: baseUrl('https://id.example.com')
+    .refine(
+      (given) => !given.startsWith('http:') || isLoopback(URL.parse(given)?.hostname ?? 'localhost'),
+      'must be an https URL, since nothing else proves who answers',
+    )
+    .describe("The provider's URL. It needs https, except on loopback."),
+  client_id: text.describe('The id of the application that you registered.'),
+  client_secret_env: variableName
+    .nullable()
+    .default(null)
+    .describe('The variable that holds its secret, if it has one.'),
 });
+
+const aboutUrl = {
+  description: "The address at which people reach the server. Links and the provider's redirect go by it.",
+  details: markdown(
+    "Set it behind a proxy, since `X-Forwarded-*` headers are not read. So that a stranger's page cannot use",
+    "somebody's browser, the server answers 403 to:",
+    '',
+    '- A `Host` that is not that of `url` or `listen`, or loopback. The port is not compared, and a server that',
+    'listens beyond loopback takes any IP address.',
+    '- An `Origin` that is not its own or that of `url`. Another port is another origin, and there is no CORS.',
+    '',
+    '`/healthz` and `/hooks/NAME` are exempt.',
+  ),
+};
+
+const aboutKeyEnv = {
+  description:
+    'The variable that holds the key, of at least 32 characters. Without it, the first server makes ' +
+    '`.dplan/server.key`.',
+  details: markdown(
+    'The key encrypts sessions, and signs what a server sends to a run. Whoever has it can act as anyone. All',
+    'servers and workers need the same one, so restart them together to change it. Everybody must then sign in',
+    'again. Recorded decisions stand, but one still on its way is refused.',
+  ),
+};
+
+const aboutOidc = {
+  description: 'The OpenID Connect provider that people sign in with.',
+  details: markdown(
+    'Register a web application for the authorization code flow, with `server.url` and `/auth/callback` as its',
+    "redirect URI. A person's name is their email address in lower case. It counts only with",
+    '`email_verified: true`, so a provider that never sends that cannot be used. Groups come from the claim',
+    '`groups`.',
+    '',
+    'The server uses PKCE, and asks for `openid` and `email`, with `profile` and `groups` if the provider lists',
+    'them. The secret goes in the body if the provider offers `client_secret_post`, and otherwise in the header.',
+    'While the provider is down, tokens and sessions work, and a new sign-in gets 502. The flow is tested against',
+    '`oidc-provider`, and against no hosted provider.',
+  ),
+};
 
 export const serverSchema = z
   .strictObject({
-    listen: listenSchema.prefault('127.0.0.1:8240'),
-    url: baseUrl('https://plans.example.com').nullable().default(null),
-    key_env: variableName.nullable().default(null),
-    oidc: oidc.nullable().default(null),
+    listen: listenSchema
+      .prefault('127.0.0.1:8240')
+      .describe(
+        'A host and a port, or a port alone for loopback. Port 0 picks a free one. The local stack takes only the ' +
+          'port.',
+      ),
+    url: baseUrl('https://plans.example.com').nullable().default(null).meta(aboutUrl),
+    key_env: variableName.nullable().default(null).meta(aboutKeyEnv),
+    oidc: oidc.nullable().default(null).meta(aboutOidc),
   })
   .transform(({ listen, url, key_env, oidc }): ServerConfig => ({
     listen,
@@ -82,10 +132,19 @@ const groupName = personName.refine(
   'must be one name, or a list in brackets such as [finance, ops]',
 );
 
+const aboutTokenEnv = {
+  description: "The server's variable that holds their token.",
+  details: markdown(
+    'A token has at least 20 characters of ASCII and no space, and belongs to one user, or the server does not',
+    'start. If the variable is not set, the server warns. Wrong guesses are not slowed down, so use a random token',
+    'and never a password.',
+  ),
+};
+
 const user = z.strictObject({
-  role,
-  groups: oneOrMore(groupName).default([]),
-  token_env: variableName.nullable().default(null),
+  role: role.describe('What they may do.'),
+  groups: oneOrMore(groupName).default([]).describe("Their groups, which a request's `approvers` may name."),
+  token_env: variableName.nullable().default(null).meta(aboutTokenEnv),
 });
 
 function refuseTwins(given: Record<string, unknown>, ctx: z.RefinementCtx): void {
@@ -112,7 +171,7 @@ export const usersSchema = z
   );
 
 export const groupsSchema = z
-  .record(personName, z.strictObject({ role }))
+  .record(personName, z.strictObject({ role: role.describe('The role of its members.') }))
   .superRefine(refuseTwins)
   .transform((given): UserGroup[] =>
     Object.entries(given).map(([name, { role }]) => ({ name: accountName(name), role })),
@@ -130,3 +189,24 @@ export function accountProblems(accounts: Accounts): Diagnostic[] {
     .filter(({ name }) => groups.has(name))
     .map(({ name }) => makeDiagnostic('schema', ['users', name], `${quote(name)} is both a user and a group.`, hint));
 }
+
+export const aboutUsers = {
+  description: 'Who may sign in, by name. A person who comes through the provider is named by their email address.',
+  details: markdown(
+    'A `viewer` reads runs, logs, plans, tools, triggers and locks, and checks plans. An `approver` also answers',
+    'requests and sends events. An `agent` reads and starts runs, and revises, resumes and aborts its own and does',
+    'their tasks. An `operator` may do everything. No name may be both a user and a group.',
+  ),
+};
+
+export const aboutGroups = {
+  description: 'Roles for the groups that the provider claims, by name.',
+  details: markdown(
+    'An entry under `users` wins, even over a higher role. Anyone else gets the first of `operator`, `approver`,',
+    '`agent` and `viewer` that a group of theirs has. With none they get 403, and the log shows their address and',
+    'the groups claimed.',
+    '',
+    'A claimed group counts only if the config names it, here or for some user. So name there any group that is to',
+    "stand among a request's `approvers`.",
+  ),
+};
