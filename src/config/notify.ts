@@ -56,7 +56,7 @@ export const notifySchema = z.array(
         .default(kind.options)
         .describe(
           'When to call: a `request` has opened, or the run has `completed`, or `failed`, which is every other ' +
-            'ending. Default: all three.',
+            'ending.',
         ),
       gather: positiveDuration.optional().meta(aboutGather),
       tool: text.describe('The tool to call.'),
