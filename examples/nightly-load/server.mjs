@@ -1,5 +1,6 @@
-// Stands for a shop that has 230 orders on any day, and gives them out 50 at a time. It prints each request.
+// Stands for a shop that gives out a day's 230 orders 50 at a time, and for a chat. It prints each request.
 import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 
 const { values } = parseArgs({
@@ -9,7 +10,7 @@ const [ordersInDay, pageSize] = [230, 50];
 /** As many as a step has attempts, so that the run fails and its resume does not. */
 let failuresLeft = 3;
 
-function answer({ pathname, searchParams }) {
+function pageOf({ pathname, searchParams }) {
   const day = searchParams.get('day');
   const cursor = /^after-(\d+)$/.exec(searchParams.get('cursor') ?? 'after-0');
   if (pathname !== '/orders' || !day || !cursor) return [400, { error: 'Ask for /orders?day=DAY&cursor=CURSOR' }];
@@ -26,8 +27,14 @@ function answer({ pathname, searchParams }) {
   return [200, { orders, next: end < ordersInDay ? `after-${end}` : null }];
 }
 
-const server = createServer((request, response) => {
-  const [status, body] = answer(new URL(request.url, 'http://127.0.0.1'));
+async function answer(request) {
+  if (request.url !== '/chat') return pageOf(new URL(request.url, 'http://127.0.0.1'));
+  console.log(`chat: ${(await json(request)).text}`);
+  return [200, {}];
+}
+
+const server = createServer(async (request, response) => {
+  const [status, body] = await answer(request).catch((error) => [400, { error: error.message }]);
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 });
 server.listen(Number(values.port), '127.0.0.1', () => console.log(`The shop is at 127.0.0.1:${server.address().port}`));

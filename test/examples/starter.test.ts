@@ -1,18 +1,13 @@
-import { readFileSync, rmSync } from 'node:fs';
+// The tutorial runs the starter's plan.
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { expect, inject, onTestFinished, test } from 'vitest';
-import { Project } from '../cli/project.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { writeStarter } from '../../src/cli/starter.js';
 
-test('the plan that `dplan init` writes runs to its end', async () => {
-  const project = new Project({ TEMPORAL_ADDRESS: inject('temporalAddress') });
-  onTestFinished(() => project.remove());
-  rmSync(path.join(project.dir, 'dplan.config.json'));
-  expect((await project.json('init')).value).toMatchObject({
-    created: ['dplan.config.yaml', 'plan.yaml', 'plan.test.yaml'],
-  });
-  expect(readFileSync(path.join(project.dir, 'dplan.config.yaml'), 'utf8')).toMatch(/^policy:\n.*\n {2}guard: true$/m);
-  await project.startWorker();
-  const { code, value } = await project.json('run', 'plan.yaml', '--yes');
-  expect([code, value]).toMatchObject([0, { status: 'completed' }]);
-  expect(readFileSync(path.join(project.dir, 'hello.txt'), 'utf8')).toContain('Hello, world.');
+test('the config that `dplan init` writes turns the guard on', () => {
+  const folder = mkdtempSync(path.join(tmpdir(), 'dplan-starter-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeStarter(folder);
+  expect(readFileSync(path.join(folder, 'dplan.config.yaml'), 'utf8')).toMatch(/^policy:\n.*\n {2}guard: true$/m);
 });

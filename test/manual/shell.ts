@@ -9,6 +9,9 @@ import { toConfig } from '../../src/config/index.js';
 import { stopStack } from '../../src/local/index.js';
 import { root } from '../docs/manual.js';
 
+/** `dplan open` must not raise a window on the desktop of whoever runs the tests. */
+const noDesktop = { BROWSER: 'true', DISPLAY: '', WAYLAND_DISPLAY: '', XDG_CURRENT_DESKTOP: 'X-Generic' };
+
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** Each line must be printed, in this order. `…` stands for any text, and spaces for any spaces. */
@@ -39,7 +42,8 @@ export class Shell {
 
   constructor() {
     const own = Object.entries(process.env).filter(([name]) => !/^(TEMPORAL|DPLAN)_/.test(name));
-    const env = { ...Object.fromEntries(own), PATH: `${install(this.cwd)}:${process.env.PATH}`, COLUMNS: '100' };
+    const PATH = `${install(this.cwd)}:${process.env.PATH}`;
+    const env = { ...Object.fromEntries(own), ...noDesktop, PATH, COLUMNS: '100' };
     this.bash = spawn('bash', [], { cwd: this.cwd, env, detached: true, stdio: ['pipe', 'pipe', 'ignore'] });
     this.bash.stdout.setEncoding('utf8').on('data', (text) => {
       this.printed += text;
