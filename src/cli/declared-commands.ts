@@ -1,10 +1,10 @@
 /** The commands that operations declare. A required field of the input is an operand, and any other is an option. */
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import { z } from 'zod';
 import { operations } from '../operations/index.js';
 import { perform, receiptIn, type RunOperation } from '../operations/operation.js';
 import { readJson } from '../protocol/typed-json.js';
-import { action, defineCommand } from './command.js';
+import { action, defineCommand, type DocumentedCommand } from './command.js';
 import { decisionCommand } from './commands/decide.js';
 import { withCaller } from './connect.js';
 import { exitCodes, type ExitCode } from './exit.js';
@@ -19,14 +19,19 @@ type Declaration = NonNullable<RunOperation['command']>;
 const senderFields = ['run_id', 'reason', 'token'];
 
 /** Those that belong under a heading of the help. */
-export function declaredCommands(group: string, entries: Record<string, RunOperation> = operations): Command[] {
+export function declaredCommands(
+  group: string,
+  entries: Record<string, RunOperation> = operations,
+): DocumentedCommand[] {
   return Object.entries(entries).flatMap(([name, operation]) =>
     operation.command?.group === group ? [commandFor(name, operation, operation.command)] : [],
   );
 }
 
-function commandFor(name: string, operation: RunOperation, { description, examples, accepted }: Declaration): Command {
-  const command = (accepted ? decisionCommand : defineCommand)(name, description, examples);
+function commandFor(name: string, operation: RunOperation, declaration: Declaration): DocumentedCommand {
+  const { description, examples, rules = [], accepted } = declaration;
+  const command = (accepted ? decisionCommand : defineCommand)(name, description, examples).rules(...rules);
+  if (accepted) command.printsJson('`{accepted, reason}`.');
   const fields = Object.entries<z.ZodType>(operation.input.shape);
   const operands = accepted ? ['run_id'] : [];
   for (const [field, schema] of fields) {

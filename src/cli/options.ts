@@ -20,7 +20,7 @@ export function choiceOption(flags: string, description: string, choices: readon
 }
 
 export function inputsOption(): Option {
-  return new Option('--inputs <file>', 'a JSON or YAML file of inputs; --input beats it');
+  return new Option('--inputs <file>', 'a JSON or YAML file of inputs, or - for standard input; --input beats it');
 }
 
 export function orderOption(): Option {

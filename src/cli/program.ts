@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import type { DocumentedCommand } from './command.js';
 import { convertCommand } from './commands/convert.js';
 import { approveCommand, rejectCommand, resolveCommand, reviseCommand } from './commands/decide.js';
 import { eventsCommand } from './commands/events.js';
@@ -26,12 +27,13 @@ import { deleteCommand, pruneCommand } from './commands/upkeep.js';
 import { validateCommand } from './commands/validate.js';
 import { waitCommand } from './commands/wait.js';
 import { workerCommand } from './commands/worker.js';
-import { exitCodes } from './exit.js';
+import { exitCodes, exitMeanings } from './exit.js';
 import { ArgumentError } from './failure.js';
+import { helpItem, helpSection } from './help-text.js';
 import { answer, setJsonMode } from './terminal/output.js';
 
 /** Every command is loaded at each start, so its file imports anything heavy inside its action. */
-const groups: Record<string, Command[]> = {
+const groups: Record<string, DocumentedCommand[]> = {
   Plans: [
     initCommand,
     planCommand,
@@ -71,7 +73,17 @@ export async function runProgram(args: string[]): Promise<number> {
   }
 }
 
-type Declared = (group: string) => Command[];
+type Declared = (group: string) => DocumentedCommand[];
+
+/** Under the headings of the help. */
+export function commandGroups(declared: Declared): [group: string, commands: DocumentedCommand[]][] {
+  return Object.entries(groups).map(([group, commands]) => [group, [...commands, ...declared(group)]]);
+}
+
+function exitCodesText(): string {
+  const items = Object.entries(exitMeanings).map(([code, meaning]) => helpItem(code.padEnd(5), meaning));
+  return helpSection('Exit codes', items);
+}
 
 /** The commands that operations declare take long to load, and are left out if another one is asked for. */
 async function loadDeclared(args: string[]): Promise<Declared> {
@@ -87,12 +99,13 @@ function buildProgram(declared: Declared, collectHelp: (text: string) => void): 
     .version(version)
     .option('--json', 'print JSON on standard output, and nothing else')
     .enablePositionalOptions()
+    .addHelpText('after', exitCodesText)
     .addHelpText('after', '\nExamples:\n  dplan run plan.yaml\n  dplan help run')
     .hook('preAction', (root, command) => {
       setJsonMode([root, command].some((level) => level.getOptionValue('json') === true));
     });
-  for (const [group, commands] of Object.entries(groups)) {
-    for (const command of [...commands, ...declared(group)]) program.addCommand(command.helpGroup(`${group}:`));
+  for (const [group, commands] of commandGroups(declared)) {
+    for (const command of commands) program.addCommand(command.helpGroup(`${group}:`));
   }
   for (const command of [program, ...program.commands]) {
     const helpLine = command === program ? 'dplan --help' : `dplan ${command.name()} --help`;

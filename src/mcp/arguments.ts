@@ -28,5 +28,10 @@ export const waiting = {
     .boolean()
     .default(false)
     .describe('Reply once the run is blocked or has ended, or when `wait_seconds` have passed.'),
-  wait_seconds: z.number().positive().max(limits.agent.waitSeconds).default(limits.agent.waitSeconds),
+  wait_seconds: z
+    .number()
+    .positive()
+    .max(limits.agent.waitSeconds)
+    .default(limits.agent.waitSeconds)
+    .describe('The longest wait.'),
 };

@@ -4,7 +4,6 @@ import { z } from 'zod';
 import type { Run } from '../client.js';
 import { inputs, labels, reason } from '../operations/fields.js';
 import { operations } from '../operations/index.js';
-import { runStatuses } from '../protocol.js';
 import { type Fields, fitted, listed } from './abridge.js';
 import { json, offset, plan, runId, waiting } from './arguments.js';
 import type { Follower } from './follower.js';
@@ -97,7 +96,7 @@ function addReadingTools(server: McpServer, follower: Follower, withClient: With
     {
       description: "Lists this project's runs, newest first. Use it to pick up work from an earlier conversation.",
       inputSchema: z.strictObject({
-        status: z.enum(runStatuses).optional(),
+        status: operations.list.input.shape.status,
         plan: operations.list.input.shape.plan,
         labels,
         since: operations.list.input.shape.since,

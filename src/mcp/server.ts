@@ -4,13 +4,10 @@ import type { PlanClient } from '../client.js';
 import { type Actor, osUser } from '../operations/actor.js';
 import { safe } from '../protocol/safe-text.js';
 import { agent } from './agent.js';
-import { addAuthoringTools } from './authoring-tools.js';
-import { addDeclaredTools } from './declared-tools.js';
 import { Follower } from './follower.js';
 import { instructions } from './instructions.js';
-import { addLogTool } from './log-tool.js';
 import { Person, type WithClient } from './person.js';
-import { addRunTools } from './run-tools.js';
+import { addTools } from './tools.js';
 import { ExactTransport } from './transport.js';
 
 type Connect = <T>(use: (client: PlanClient) => Promise<T>, options: { refresh?: boolean; actor: Actor }) => Promise<T>;
@@ -23,11 +20,8 @@ export function serve(version: string, connect: Connect): Promise<void> {
     serveStdio(
       ({ era }) => {
         const server = new McpServer({ name: 'dplan', version }, { instructions });
-        addAuthoringTools(server);
         const follower = new Follower(asAgent, new Person(server, era, asPerson));
-        addRunTools(server, follower, asAgent);
-        addLogTool(server, asAgent);
-        addDeclaredTools(server, follower, asAgent);
+        addTools(server, follower, asAgent);
         return server;
       },
       {

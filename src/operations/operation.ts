@@ -38,6 +38,8 @@ export interface RunOperation<Input extends z.ZodObject = z.ZodObject, Output = 
     group: 'Runs' | 'Decisions';
     description: string;
     examples: string[];
+    /** For its help and the reference, in Markdown. */
+    rules?: string[];
     /** For an operation that gives a receipt: what to say once it is accepted, and the command to suggest then. */
     accepted?: { says: string; next: 'wait' | 'unpause' };
   };

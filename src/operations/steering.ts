@@ -55,6 +55,11 @@ export const abort = runOperation({
     group: 'Decisions',
     description: 'Stop a run, and tell its calls in flight to stop',
     examples: ['dplan abort release-7f3k2m --reason "Wrong version"'],
+    rules: [
+      'Open requests and timers are cancelled. A call that finishes anyway is `completed`, and a write that is cut ' +
+        'off fails as `in_doubt`.',
+      'Cancelling the workflow in Temporal does the same. Terminating it does not: that leaves no report.',
+    ],
     accepted: { says: 'Aborting.', next: 'wait' },
   },
   tool: {
@@ -73,6 +78,10 @@ export const pause = runOperation({
     group: 'Decisions',
     description: 'Let calls in flight finish, and start no more',
     examples: ['dplan pause release-7f3k2m --reason "Deploy freeze"'],
+    rules: [
+      'A paused run still takes decisions, and its approvals still expire. A call that is approved meanwhile starts ' +
+        'after the pause.',
+    ],
     accepted: { says: 'Paused.', next: 'unpause' },
   },
 });

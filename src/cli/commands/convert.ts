@@ -9,6 +9,8 @@ export const convertCommand = defineCommand('convert', 'Print a plan of any form
 ])
   .argument('<plan>', planArgumentHelp)
   .addOption(proseOption())
+  .rules('See [importing](../guides/importing.md) for the formats.')
+  .printsJson('The plan.')
   .action(action(convert));
 
 async function convert(file: string, options: ProseOption): Promise<ExitCode> {

@@ -1,8 +1,7 @@
-import type { Command } from 'commander';
 import type { Answered, Run } from '../../client.js';
 import { readJson } from '../../protocol/typed-json.js';
 import { isJsonObject, type Receipt, type Sender } from '../../protocol.js';
-import { action, defineCommand } from '../command.js';
+import { action, defineCommand, type DocumentedCommand } from '../command.js';
 import { withClient } from '../connect.js';
 import { inCommands } from '../decision-words.js';
 import type { ExitCode } from '../exit.js';
@@ -37,12 +36,31 @@ export const approveCommand = decisionCommand('approve', 'Let a step that awaits
   .argument('<step>', approvalArgument)
   .option('--args <json>', "a JSON object, whose keys replace those of the step's arguments")
   .option('--prompt <text>', "replace a model step's prompt")
+  .rules(
+    "The call runs as shown, and its retries need no further approval. Changed arguments must fit the tool's " +
+      'schema. They are data, so `${{ }}` in them stays text.',
+    'A pattern answers the approvals that are open at that moment. `*` stands for any text, and nothing else is ' +
+      "special. It is held against steps' ids, or against requests' ids if it has an `@`. `--args` and `--prompt` " +
+      'apply to each.',
+    'A pattern approves no request of the guard, since each may be aimed somewhere else. Approve those by their ' +
+      'ids.',
+    'It exits 4 if nothing matches or any answer is refused. The other answers still count.',
+  )
+  .printsJson(
+    '`{accepted, reason}`. With a pattern, also the ids in `answered`, and a `{request_id, reason}` for each in ' +
+      '`refused`.',
+  )
   .action(action(approve));
 
 export const rejectCommand = decisionCommand('reject', 'Refuse a step that awaits approval, and skip what needs it', [
   'dplan reject release-7f3k2m write@1 --by reviewer',
 ])
   .argument('<step>', approvalArgument)
+  .rules(
+    'The step ends `rejected`. Steps that do not need it go on.',
+    'A pattern works as for `dplan approve`, but answers the requests of the guard too.',
+  )
+  .printsJson('`{accepted, reason}`. With a pattern, also `answered` and `refused`.')
   .action(action(reject));
 
 export const resolveCommand = decisionCommand('resolve', 'Answer a task or an escalation', [
@@ -51,6 +69,18 @@ export const resolveCommand = decisionCommand('resolve', 'Answer a task or an es
 ])
   .argument('<step>', stepArgument)
   .option('--output <json>', 'complete the step with this output')
+  .rules(
+    'Give exactly one of `--output`, `--accept`, `--retry`, `--fail` and `--replan`.',
+    "`--output` must meet the step's `expect` and its tool's output schema. Text needs JSON's quotes: `'\"done\"'`. " +
+      '`--accept` hands in `null` if the step has no output.',
+    '`--fail` makes your `--reason` the error of a task, and `on_failure` then applies. For an escalation it ' +
+      'stops the run.',
+    'For a write in doubt, look at the system that it wrote to. Complete the step if the write happened, and ' +
+      'retry only if it did not. `--replan` is refused, and so is completing a loop or a sub-plan that holds such a ' +
+      'write.',
+    'A step that waits for an event can be answered like a task.',
+  )
+  .printsJson('`{accepted, reason}`.')
   .action(action(resolve));
 for (const [flag, { help }] of Object.entries(resolutions)) resolveCommand.option(`--${flag}`, help);
 
@@ -63,9 +93,19 @@ export const reviseCommand = decisionCommand('revise', "Replace an open run's pl
   .option('--base-revision <n>', 'refuse the revision unless the run is at this one', parseCount)
   .addOption(trialOption())
   .addOption(proseOption())
+  .rules(
+    "A revision is a whole plan: `dplan status RUN --plan` prints one to edit. The run keeps its plan's id and " +
+      'its inputs. See [recovery](../concepts/recovery.md).',
+    'The run checks the plan, since it may read steps that it does not list. A refusal exits 4, shows its ' +
+      'diagnostics in your file and changes nothing. A file that does not parse exits 2.',
+    '`--dry-run` works as for [`resume`](#resume). An open run moves on, so what passes now may be refused later.',
+  )
+  .printsJson(
+    '`{accepted, reason}`, with `diagnostics` if the plan fails its checks. With `--dry-run`, as for `resume`.',
+  )
   .action(action(revise));
 
-export function decisionCommand(name: string, description: string, examples: string[]): Command {
+export function decisionCommand(name: string, description: string, examples: string[]): DocumentedCommand {
   return defineCommand(name, description, examples)
     .argument('<run>', "the run's id")
     .option('--by <name>', 'who decides, for the record (default: the OS user)')

@@ -10,6 +10,8 @@ export const eventsCommand = defineCommand('events', "Print a run's audit log, o
 ])
   .argument('<run>', "the run's id")
   .option('-f, --follow', 'go on until the run ends; with --json, the list is printed then')
+  .rules('Each event has `seq`, `at` and `type`. It exits 0 however the run ended.')
+  .printsJson('One list of the events.')
   .action(action(printEvents));
 
 async function printEvents(id: string, { follow = false }: { follow?: boolean }): Promise<ExitCode> {

@@ -8,6 +8,13 @@ export const inboxCommand = defineCommand('inbox', 'List the open requests of ev
   'dplan inbox --events',
 ])
   .option('--events', 'also list the steps that wait for an event')
+  .rules(
+    'It shows how long each request has been open, and the time that it has left.',
+    'A request of the guard has the kind `approval (guard)`. The oldest five of those also name their sources and ' +
+      'the arguments to check.',
+    'A run that cannot be read is named on standard error. The rest are listed, and it exits 0.',
+  )
+  .printsJson('A list of requests, each with its `run_id`.')
   .action(action(showInbox));
 
 async function showInbox({ events }: { events?: boolean }): Promise<ExitCode> {

@@ -4,7 +4,14 @@ import { answer } from '../terminal/output.js';
 
 export const initCommand = defineCommand('init', 'Write a starter config, plan and test in this folder', [
   'dplan init && dplan run plan.yaml',
-]).action(action(initialise));
+])
+  .rules(
+    'It writes `dplan.config.yaml`, `plan.yaml` and `plan.test.yaml`. The config turns [the ' +
+      'guard](../concepts/guard.md) on.',
+    'A file of such a name, or a config in any format, is kept if it is there already.',
+  )
+  .printsJson('`{created, kept}`.')
+  .action(action(initialise));
 
 async function initialise(): Promise<ExitCode> {
   const { writeStarter } = await import('../starter.js');

@@ -28,6 +28,13 @@ export const listCommand = defineCommand('list', 'List the runs of the configure
     `only the newest n (default: ${limits.shownRuns} on a terminal, and otherwise all)`,
     parseCount,
   )
+  .rules(
+    'A run must have every label that is given, exactly.',
+    '`--since` also takes a time, like `2030-01-31T09:00Z`. With no zone it is local time.',
+    "The list comes from Temporal's index, which can be a moment behind. A resumed run keeps its starter and its " +
+      'place.',
+  )
+  .printsJson('A list of `{run_id, plan_id, goal, status, started_at, finished_at, labels, started_by}`.')
   .action(action(listRuns));
 
 async function listRuns({ status, label: labels, plan, since, limit }: ListOptions): Promise<ExitCode> {

@@ -5,7 +5,9 @@ import { answer } from '../terminal/output.js';
 
 export const locksCommand = defineCommand('locks', 'List the locks that are held, and who waits for each', [
   'dplan locks',
-]).action(action(showLocks));
+])
+  .printsJson('A list of `{name, holder, step, since, waiting}`.')
+  .action(action(showLocks));
 
 async function showLocks(): Promise<ExitCode> {
   const locks = await withClient((client) => client.locks());

@@ -7,6 +7,13 @@ export const planCommand = defineCommand('plan', "Print a checked plan for a goa
   'dplan plan "Summarise the commits since the last tag" > plan.yaml',
 ])
   .argument('<goal>', 'what the plan should do, in words')
+  .rules(
+    'It needs `planner` in the config, and no server. It starts no run, and so leaves no logs.',
+    'The goal is plain text: `${{ }}` in it is not evaluated.',
+    "An answer that fails the checks goes back for up to 3 repairs, within the planner's `timeout` and " +
+      '`max_tokens`. If none passes, or the planner gives up, it prints the last diagnostics and exits 1.',
+  )
+  .printsJson('The plan, or a refusal with the code `no_plan`.')
   .action(action(printPlan));
 
 async function printPlan(goal: string): Promise<ExitCode> {

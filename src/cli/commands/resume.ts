@@ -41,6 +41,29 @@ export const resumeCommand = decisionCommand('resume', 'Go on with a run that ha
   .addOption(detachOption())
   .addOption(yesOption())
   .addOption(proseOption())
+  .rules(
+    'Completed steps are kept. Failed, skipped, cancelled and undone ones run again, and a rejected one only with ' +
+      '`--from`. See [recovery](../concepts/recovery.md).',
+    '`--from` takes an instance or a sub-step too, such as `ship[2]`. A step that only comes later in the list, ' +
+      'and does not need it, is not redone.',
+    'It then follows the run, and exits, as `dplan run` does.',
+    'A refusal exits 4, and leaves the run as it was. For an open run, use `dplan revise`. A file that does not ' +
+      'parse exits 2.',
+  )
+  .details('Trying it first', [
+    '`--dry-run` plays the real checks and engine on a copy of the run. It makes no call, and leaves no trace. ' +
+      'What would be refused is refused here too, with the same diagnostics and exit code.',
+    'A step is `kept` if it keeps its result, or goes on with its call or its wait. It is `rerun` if it starts ' +
+      'afresh, `added` if it is new, and `dropped` if it counts no more. A write that would be made a second time ' +
+      'is marked, and so is one in doubt.',
+    'The plan is checked against the tools and policy of your config, or of the server with `DPLAN_TOKEN`, where ' +
+      "the real thing uses the worker's. If your config lacks a tool of the run, no call is checked, and a warning " +
+      'says so.',
+  ])
+  .printsJson(
+    "The run's report. With `--dry-run`, the ids of the steps in `{kept, rerun, added, dropped}`, and the other " +
+      'fields of a trial in [the API](api.md).',
+  )
   .action(action(resume));
 
 async function resume(id: string, file: string | undefined, flags: ResumeFlags): Promise<ExitCode> {

@@ -64,6 +64,44 @@ export const runCommand = defineCommand('run', 'Start a run of a plan and follow
     choiceOption('--on-failure <mode>', "replace the plan's on_failure", ['stop', 'continue', 'replan', 'escalate']),
   )
   .addOption(proseOption())
+  .rules(
+    'It follows the run as `dplan wait` does, and exits 0 if it completes, 1 if it ends otherwise and 3 if it is ' +
+      'blocked. Ctrl-C only detaches: `dplan abort` is what stops a run.',
+    'With `--id`, the same command again attaches to the run. Another plan, other inputs or other labels under ' +
+      'that id are refused.',
+    'A run has up to 20 labels. A key is 1 to 64 letters, digits, `_`, `-`, `.` or `/`, and a value has up to 256 ' +
+      'characters.',
+    '`--goal` needs `planner` in the config. Its approval shows the steps that were written, and `dplan approve ' +
+      'RUN plan` or `--yes` lets them run. A step with a gate of its own still asks.',
+    '`--dry-run` makes the reads and the model calls for real, in this process and with its secrets, and lists ' +
+      'each write with its arguments and its gate. It leaves no run behind.',
+  )
+  .details('Goals', [
+    'The run has one step, `plan`, for which the planner writes a sub-plan. That can read the inputs, and its ' +
+      "output is the run's. If a step fails, the planner's new plan needs an approval too.",
+    'With `--rolling`, the planner writes up to three steps, sees their results, and goes on until it says that ' +
+      'the goal is met. Each round needs an approval, such as `dplan approve RUN replan@1`.',
+    "On a cluster, the worker's planner counts. If it has none, or gives no plan, the run asks for a " +
+      '[revision](#revise).',
+  ])
+  .details('Dry runs', [
+    'Made: tools whose `effect` is `read`, code, and the calls of models, the judge and the planner. Their cost ' +
+      "is shown. The policy's rates hold within the dry run. It takes no locks, and a wait takes a second at most.",
+    'Listed and not made: every other call, and any that is gated or stands in a gated sub-plan. Each is taken to ' +
+      'be approved and to succeed.',
+    'Unknown: a step that reads the output of one of those, a task, a `receive`, an agent once it has chosen a ' +
+      'write, an `until` that does not hold at the first look, and a read that fails after a write was left out. ' +
+      'Each is taken to complete. What reads it is unknown too, and so is what needs a step whose `when` is ' +
+      'unknown.',
+    'Among the unknown, a `repeat` stands for its further rounds, `@planner` for those of a rolling plan, and ' +
+      '`STEP/@undo` for an undo.',
+    "If any other read fails, or a write's arguments miss its schema, it stops and exits as the run would. No " +
+      'planner is asked to mend a plan once a call has been left out.',
+  ])
+  .printsJson(
+    "The run's report. After `--detach` or Ctrl-C, the report so far. With `--dry-run`, `{calls: [{step_id, tool, " +
+      'args, gated}], unknown, gates, failed_reads, reads, usage, stopped}`.',
+  )
   .action(action(startRun));
 
 async function submissionOf(file: string | undefined, { goal, ...options }: RunOptions): Promise<Submission> {

@@ -15,6 +15,14 @@ export const sendCommand = decisionCommand('send', 'Give an event to a step that
   .argument('<event>', "the event's name")
   .option('--data <json>', "the step's output (default: null)")
   .option('--token <text>', 'an event that is sent twice with one token counts once')
+  .rules(
+    'An event may come early. The run keeps it, also through a resume, and hands those of one name out in order, ' +
+      'each to one step.',
+    "Data that misses the step's `expect` is refused, and the step waits on. That exits 4, unless the event was " +
+      'kept and is checked only later.',
+    'An event for a run that has ended is refused.',
+  )
+  .printsJson('`{accepted, reason}`, with `kept: true` if no step has taken the event yet.')
   .action(action(send));
 
 async function send(id: string, event: string, options: Sender & { data?: string }): Promise<ExitCode> {

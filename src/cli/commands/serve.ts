@@ -10,6 +10,13 @@ export const serveCommand = defineCommand('serve', 'Serve the HTTP API and webho
   'dplan serve --listen 0.0.0.0:8240',
 ])
   .option('--listen <host:port>', "where to listen, in place of the config's server.listen")
+  .rules(
+    'It serves [the API](api.md), webhooks and the console over plain HTTP, and keeps no state. See [running for ' +
+      'a team](../guides/team.md).',
+    'On SIGTERM or Ctrl-C it ends its streams, gives other requests 9 s, and exits 0.',
+    'It exits 2 if the config is wrong, its port is taken, or the key or a secret is unfit.',
+  )
+  .printsJson('`{url, pid}`, once it listens.')
   .action(action(serve));
 
 async function serve(options: { listen?: string }): Promise<ExitCode> {

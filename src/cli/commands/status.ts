@@ -25,6 +25,17 @@ export const statusCommand = defineCommand('status', 'Show a run, or one of its 
   .option('--all', 'list every step and request, however many')
   .addOption(new Option('--plan', "print the run's current plan").conflicts('all'))
   .addOption(formatOption().conflicts('plan'))
+  .rules(
+    'It lists up to 30 steps, with room first for those that wait, failed or are at work, and then the five ' +
+      'oldest requests.',
+    'With a step, it shows the arguments, output, error and open request, none of them cut.',
+    "An agent's turns and calls are rows like `support/turn[0]` and `support/call[0]`. A failed or rejected call " +
+      'that only goes back to the model says `told to the agent`, and is counted apart.',
+    '`--plan` prints JSON that `run`, `revise` and `resume` take. `--format mermaid` draws the diagram of `dplan ' +
+      'explain`, coloured by status, with the steps kept from earlier revisions.',
+    "It exits 0 whatever the run's status.",
+  )
+  .printsJson("The run's report, the step or the plan. With `--format mermaid`, `{mermaid}`.")
   .action(action(showStatus));
 
 async function showStatus(id: string, step: string | undefined, options: StatusOptions): Promise<ExitCode> {

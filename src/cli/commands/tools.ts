@@ -8,6 +8,12 @@ export const toolsCommand = defineCommand('tools', 'List the tools that plans ca
   'dplan tools filesystem.write_file',
 ])
   .argument('[name]', "a tool's name")
+  .rules(
+    'In the list, `?` marks an optional argument, or a gate that depends on the arguments. `*` marks a target of ' +
+      '[the guard](../concepts/guard.md), and `trusted` an output that is no outside text.',
+    'With a name, it adds the description, types, defaults, conditions and output.',
+  )
+  .printsJson('A list of `{name, description, effect, denied, gates, trusted, targets, literal, input, output}`.')
   .action(action(showTools));
 
 async function showTools(name: string | undefined): Promise<ExitCode> {

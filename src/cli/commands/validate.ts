@@ -14,6 +14,14 @@ export const validateCommand = defineCommand('validate', 'Check plans against th
   .argument('<plans...>', 'JSON, YAML, TypeScript or JavaScript files, or - for standard input')
   .option('--fix', 'mend each fault that has one likely repair, in the file itself')
   .addOption(proseOption())
+  .rules(
+    'It exits 2 if a plan has an error. Warnings alone exit 0.',
+    '`--fix` says what it changed, and reports what is left. See [diagnostics](diagnostics.md).',
+  )
+  .printsJson(
+    '`{file, valid, diagnostics}`, one line for each file. With `--fix`, `fixed` lists the diagnostics that were ' +
+      'mended.',
+  )
   .action(action(validatePlans));
 
 async function validatePlans(files: string[], { prose, fix }: ProseOption & { fix?: boolean }): Promise<ExitCode> {
