@@ -34,7 +34,7 @@ were read last, and only a time for the others. If more than that log at once, g
 const rules = `## Replies
 
 A reply is structured content, and the same JSON as text. A refusal has \`isError\`, and holds
-\`{error: {code, message}, diagnostics}\`. A report has the main fields of [a run's report](library.md), and these:
+\`{error: {code, message}, diagnostics}\`. A report has the main fields of a run's report, and these:
 
 - \`next\` says what to do now, what a resume warned of, and what the person answered.
 - \`step_counts\` counts the steps by status. \`excused_counts\` says how many of them are an agent step's failed or
