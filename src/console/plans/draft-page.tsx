@@ -17,6 +17,7 @@ import { useSettled } from '../settled.js';
 import { Consequences } from './consequences.js';
 import { Editor } from './editor.js';
 import { useExplained } from './explained.js';
+import { planAgain } from './plan-again.js';
 import { PlanGraph } from './plan-graph.js';
 import { textOf } from './plan-text.js';
 import { ReviseForm } from './revise-form.js';
@@ -49,11 +50,11 @@ async function readOriginal({ plan, like, run }: Source): Promise<Original> {
   const runId = run ?? like;
   if (runId === null) return { text: plan === null ? sample : (await get<Draft>(path`/api/plans/${plan}`)).text };
   // The number comes first, so that a revision in between makes the draft count as stale.
-  const { revision } = await get<Summary>(runRoute(runId, 'summary'));
+  const { revision, trigger } = await get<Summary>(runRoute(runId, 'summary'));
   const value = await get<Json>(runRoute(runId, 'plan'));
   const inputs = await get<JsonObject | null>(runRoute(runId, 'fields/inputs'));
   return {
-    text: textOf(value),
+    text: textOf(run === null ? planAgain(value, { trigger }) : value),
     revision,
     inputs: inputs ?? undefined,
   };

@@ -13,6 +13,7 @@ import { Value } from '../parts/value.js';
 import { Consequences } from '../plans/consequences.js';
 import { DryRunHint, DryRunResult, useDryRun } from '../plans/dry-run.js';
 import { useExplained } from '../plans/explained.js';
+import { planAgain } from '../plans/plan-again.js';
 import { startRun } from '../plans/start-run.js';
 import type { DialogProps } from './run-dialogs.js';
 
@@ -75,7 +76,11 @@ export function AgainDialog({ run, onClose }: DialogProps): ReactNode {
         This starts a new run of <Name>{run.plan_id}</Name>. Every step runs afresh, and makes its changes again.
       </p>
       <Loaded reading={plan}>
-        {(plan) => <Loaded reading={inputs}>{(inputs) => <Again {...{ run, onClose, plan, inputs }} />}</Loaded>}
+        {(plan) => (
+          <Loaded reading={inputs}>
+            {(inputs) => <Again {...{ run, onClose, inputs }} plan={planAgain(plan, run)} />}
+          </Loaded>
+        )}
       </Loaded>
     </Dialog>
   );
