@@ -2,49 +2,16 @@
 // After `npm run build`: node bench/console.mjs [inbox] [live] [steps] [instances] [outputs] [--repeats 5]
 /* global document, window, MutationObserver */
 import assert from 'node:assert/strict';
-import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { PlanClient } from 'durable-plan';
 import { launchChromium } from '../test/support/chromium.mjs';
 import { benchmark } from './cluster.mjs';
 import { atEnd } from './compare/resources.mjs';
-import { scratchProject } from './project.mjs';
+import { largePlans, review, smallPlan, startStack } from './large-runs.mjs';
 import { median, readRepeats } from './rounds.mjs';
 import { range } from './shapes.mjs';
 
-const token = (process.env.BENCH_TOKEN = randomUUID());
-const lanes = 20;
-const review = (needs) => ({ id: 'review', task: 'Look at it', needs });
-
-/** Twenty chains side by side. */
-function woven(length) {
-  const step = (at) => ({
-    id: `s${at}`,
-    tool: 'bench.echo',
-    args: { value: at },
-    needs: at < lanes ? [] : [`s${at - lanes}`],
-  });
-  const steps = range(length).map(step);
-  return { concurrency: lanes, steps: [...steps, review(steps.slice(-lanes).map(({ id }) => id))] };
-}
-
-const loop = (step) => ({ steps: [{ id: 's0', ...step }, review(['s0'])] });
-const largePlans = {
-  steps: woven(10_000),
-  instances: loop({ tool: 'bench.echo', for_each: 'range(100000)', args: { value: '${{ item }}' }, batch: 500 }),
-  outputs: loop({ tool: 'noise.read', for_each: 'range(100)', args: { bytes: 2 ** 20 } }),
-};
-
 async function startSite() {
-  const { cwd, dplan, remove } = await scratchProject({
-    tools: ['tools.mjs', 'noise.mjs'].map((name) => path.join(import.meta.dirname, name)),
-    users: { bench: { role: 'operator', token_env: 'BENCH_TOKEN' } },
-  });
-  atEnd(remove);
-  const url = (await dplan('up')).console_url;
-  const client = await PlanClient.connect({ cwd });
-  atEnd(() => client.close());
+  const { url, token, client } = await startStack();
   const browser = await launchChromium();
   atEnd(() => browser.close());
   /** Each page has an empty cache. */
@@ -121,7 +88,7 @@ async function look(page, runId) {
 
 async function sizes({ client, onPage }, names, repeats) {
   const runs = new Map();
-  for (const [name, plan] of [['small', woven(100)], ...names.map((name) => [name, largePlans[name]])]) {
+  for (const [name, plan] of [['small', smallPlan], ...names.map((name) => [name, largePlans[name]])]) {
     runs.set(name, await client.start(plan));
     assert.equal((await runs.get(name).wait()).status, 'awaiting_input');
   }
