@@ -90,7 +90,7 @@ test('a conversation shows each reply and call, leads to its request, and stream
   await run.wait();
   await run.decide({ step_id: 'support/call[3]', decision: 'reject', reason: 'Not a customer', by: 'Ada' });
   await follow(page, 'See it in the conversation of support');
-  await sees(item(page, 'call[2]'), 'Edited and approved by Ada', /Before .*eve@example.com After .*bob@example.com/);
+  await sees(item(page, 'call[2]'), 'Approved with changes by Ada', /Before .*eve@example.com After .*bob@example.com/);
   await sees(item(page, 'call[3]'), 'Rejected by Ada: Not a customer');
   await sees(item(page, 'turn[2]'), /Running .*It is on/);
   finish(' its way.');

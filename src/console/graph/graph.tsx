@@ -37,7 +37,7 @@ const edgeTypes = { line: Line };
 interface Props {
   steps: GraphStep[];
   selected?: string | null;
-  /** The key of the step to keep in sight. */
+  /** The step to keep in sight. */
   focus?: string;
   onSelect?: (id: string) => void;
   onFold: (id: string, isOpen: boolean) => void;
@@ -56,11 +56,11 @@ function Canvas({ steps, selected, focus, onSelect, onFold }: Props): ReactNode 
   const room = (): Size => ({ width: frame.current?.clientWidth ?? 0, height: frame.current?.clientHeight ?? 0 });
   const layout = useLayout(steps, room);
 
-  function show(key: string | undefined, { width, height, boxes }: Layout): void {
+  function show(id: string | undefined, { width, height, boxes }: Layout): void {
     const space = room();
     const fitting = Math.min(1, (space.width - 2 * margin) / width, (space.height - 2 * margin) / height);
     const zoom = isMovedByHand.current ? flow.getZoom() : Math.max(readableZoom, fitting);
-    const box = boxes.find((each) => each.key === key) ?? boxes[0];
+    const box = boxes.find((each) => each.id === id) ?? boxes[0];
     if (!box) return;
     const x = offset(space.width, zoom * width, zoom * (box.x + Math.min(box.width, space.width) / 2));
     const y = offset(space.height, zoom * height, zoom * (box.y + Math.min(box.height, space.height) / 2));
@@ -74,14 +74,14 @@ function Canvas({ steps, selected, focus, onSelect, onFold }: Props): ReactNode 
     return () => observer.disconnect();
   }, [layout, selected]);
 
-  const byKey = new Map(steps.map((step) => [step.key, step]));
-  const onFocus = (key: string): void => void (layout && show(key, layout));
-  const nodes = (layout?.boxes ?? []).flatMap(({ key, depth, x, y, width, height }): StepNode[] => {
-    const step = byKey.get(key);
+  const byId = new Map(steps.map((step) => [step.id, step]));
+  const onFocus = (id: string): void => void (layout && show(id, layout));
+  const nodes = (layout?.boxes ?? []).flatMap(({ id, depth, x, y, width, height }): StepNode[] => {
+    const step = byId.get(id);
     if (!step) return [];
     const data = { step, isSelected: step.id === selected, onSelect, onFold, onFocus };
     const size = { width, height, measured: { width, height } };
-    return [{ id: key, type: 'step', position: { x, y }, zIndex: 2 * depth + 1, data, ...size }];
+    return [{ id, type: 'step', position: { x, y }, zIndex: 2 * depth + 1, data, ...size }];
   });
   const edges = (layout?.lines ?? []).map(({ from, to, depth, points }, at): Edge => ({
     id: String(at),
@@ -90,7 +90,7 @@ function Canvas({ steps, selected, focus, onSelect, onFold }: Props): ReactNode 
     target: to,
     zIndex: 2 * depth,
     data: { points, isAcross: layout?.isAcross },
-    ariaLabel: `${byKey.get(to)?.id} needs ${byKey.get(from)?.id}`,
+    ariaLabel: `${byId.get(to)?.id} needs ${byId.get(from)?.id}`,
   }));
 
   return (

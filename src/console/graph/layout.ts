@@ -2,7 +2,7 @@
 import { Graph, layout as arrange } from '@dagrejs/dagre';
 
 export interface Box {
-  key: string;
+  id: string;
   parent: string | null;
   needs: string[];
 }
@@ -19,7 +19,7 @@ export interface Size {
 
 export interface Layout extends Size {
   isAcross: boolean;
-  boxes: (Point & Size & { key: string; depth: number })[];
+  boxes: (Point & Size & { id: string; depth: number })[];
   lines: { from: string; to: string; depth: number; points: Point[] }[];
 }
 
@@ -34,11 +34,11 @@ const rankGap = 44;
 
 /** Leaves out a need that follows from the others. */
 function nearestNeeds(siblings: Box[]): [from: string, to: string][] {
-  const needs = new Map(siblings.map(({ key, needs }) => [key, needs]));
-  return siblings.flatMap(({ key, needs: direct }) => {
+  const needs = new Map(siblings.map(({ id, needs }) => [id, needs]));
+  return siblings.flatMap(({ id, needs: direct }) => {
     const further = new Set(direct.flatMap((need) => needs.get(need) ?? []));
     for (const each of further) for (const need of needs.get(each) ?? []) further.add(need);
-    return direct.filter((need) => needs.has(need) && !further.has(need)).map((need): [string, string] => [need, key]);
+    return direct.filter((need) => needs.has(need) && !further.has(need)).map((need): [string, string] => [need, id]);
   });
 }
 
@@ -59,10 +59,10 @@ function layOutLevel(
   depth: number,
   isAcross: boolean,
 ): Layout {
-  const members = (children.get(parent) ?? []).map(({ key }) => {
-    const inner = children.has(key) ? layOutLevel(children, key, depth + 1, isAcross) : null;
+  const members = (children.get(parent) ?? []).map(({ id }) => {
+    const inner = children.has(id) ? layOutLevel(children, id, depth + 1, isAcross) : null;
     const size = inner ? { width: inner.width + 2 * gap, height: step.height + inner.height + gap } : step;
-    return { key, inner, depth, x: 0, y: 0, ...size };
+    return { id, inner, depth, x: 0, y: 0, ...size };
   });
   const edges = nearestNeeds(children.get(parent) ?? []);
   const lines: Layout['lines'] = [];
@@ -77,16 +77,16 @@ function layOutLevel(
       edgesep: gap,
     });
     // dagre keeps nodes in plain objects, where a key like `constructor` is taken.
-    for (const member of members.toReversed()) graph.setNode(`.${member.key}`, member);
+    for (const member of members.toReversed()) graph.setNode(`.${member.id}`, member);
     const routes = edges.map(([from, to]) => ({ from, to, points: [] as Point[] }));
     // Given last to first, it draws them first to last.
     for (const route of routes.toReversed()) graph.setEdge(`.${route.from}`, `.${route.to}`, route);
     arrange(graph);
     for (const member of members)
       Object.assign(member, { x: member.x - member.width / 2, y: member.y - member.height / 2 });
-    const ends = new Map(members.map((member) => [member.key, member]));
-    const end = (key: string, side: 0 | 1): Point => {
-      const { x = 0, y = 0, width = 0, height = 0 } = ends.get(key) ?? {};
+    const ends = new Map(members.map((member) => [member.id, member]));
+    const end = (id: string, side: 0 | 1): Point => {
+      const { x = 0, y = 0, width = 0, height = 0 } = ends.get(id) ?? {};
       return isAcross ? { x: x + side * width, y: y + height / 2 } : { x: x + width / 2, y: y + side * height };
     };
     for (const { from, to, points } of routes) {
@@ -96,13 +96,13 @@ function layOutLevel(
   }
 
   const boxes: Layout['boxes'] = [];
-  for (const { key, inner, x, y, width, height } of members) {
+  for (const { id, inner, x, y, width, height } of members) {
     const moved = <Place extends Point>(place: Place): Place => ({
       ...place,
       x: x + gap + place.x,
       y: y + step.height + place.y,
     });
-    boxes.push({ key, depth, x, y, width, height }, ...(inner?.boxes.map(moved) ?? []));
+    boxes.push({ id, depth, x, y, width, height }, ...(inner?.boxes.map(moved) ?? []));
     lines.push(...(inner?.lines.map((line) => ({ ...line, points: line.points.map(moved) })) ?? []));
   }
   const width = Math.max(0, ...boxes.map((box) => box.x + box.width));

@@ -6,7 +6,6 @@ import { Text } from '../parts/text.js';
 import type { Box } from './layout.js';
 
 export interface GraphStep extends Box {
-  id: string;
   /** What it calls. */
   action: string;
   /** Its last line. */
@@ -22,11 +21,11 @@ export type StepNode = Node<{
   isSelected: boolean;
   onSelect?: (id: string) => void;
   onFold: (id: string, isOpen: boolean) => void;
-  onFocus: (key: string) => void;
+  onFocus: (id: string) => void;
 }>;
 
 export function StepBox({ data: { step, isSelected, onSelect, onFold, onFocus } }: NodeProps<StepNode>): ReactNode {
-  const { id, key, action, note, icon, tone, isOpen } = step;
+  const { id, action, note, icon, tone, isOpen } = step;
   const face = (
     <>
       {icon}
@@ -42,7 +41,7 @@ export function StepBox({ data: { step, isSelected, onSelect, onFold, onFocus } 
   return (
     <div
       className={`step-box ${tone} ${isOpen ? 'open' : ''} ${isSelected ? 'selected' : ''}`}
-      onFocus={({ target }) => target.matches(':focus-visible') && onFocus(key)}
+      onFocus={({ target }) => target.matches(':focus-visible') && onFocus(id)}
     >
       {/* React Flow draws no edge without these, although the layout says where each runs. */}
       <Handle type="target" position={Position.Top} isConnectable={false} />

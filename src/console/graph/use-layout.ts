@@ -7,7 +7,7 @@ export function useLayout(boxes: Box[], room: () => Size): Layout | null {
   const [layout, setLayout] = useState<Layout | null>(null);
   const { showBoundary } = useErrorBoundary();
   const worker = useRef<Worker>(null);
-  const shape = boxes.map(({ key, parent, needs }) => ({ key, parent, needs }));
+  const shape = boxes.map(({ id, parent, needs }) => ({ id, parent, needs }));
   const outline = JSON.stringify(shape);
   const ask = useEffectEvent(() => worker.current?.postMessage({ boxes: shape, room: room() }));
 

@@ -8,9 +8,10 @@ import { post } from '../api/http.js';
 import { runRoute } from '../api/reading.js';
 import { forgetDrafts, useDraft } from '../draft.js';
 import { Button } from '../parts/button.js';
-import { Form, TextField } from '../parts/fields.js';
+import { Form } from '../parts/fields.js';
 import { Link } from '../parts/link.js';
 import { Loading, Notice, Refusal } from '../parts/notices.js';
+import { useReason } from '../parts/reason.js';
 import { Text } from '../parts/text.js';
 import { useMay, useVisit } from '../visit.js';
 import { hasCutValue } from './call.js';
@@ -89,10 +90,10 @@ function choicesFor(entry: Entry): Choice[] {
 }
 
 function ReasonForm({ says, draftKey, onSend, buttons }: FormProps & { says?: string }): ReactNode {
-  const [reason, setReason] = useDraft<string>(`${draftKey} reason`);
+  const reason = useReason(`${draftKey} reason`, { hint: says, autoFocus: true });
   return (
-    <Form onSubmit={() => onSend({ reason: reason || undefined })}>
-      <TextField label="Reason" hint={says} isOptional autoFocus value={reason ?? ''} onChange={setReason} />
+    <Form onSubmit={() => onSend({ reason: reason.value })}>
+      {reason.field}
       {buttons}
     </Form>
   );

@@ -4,10 +4,10 @@ import { steeringIn } from '../../protocol/guarded.js';
 import { useAction } from '../api/action.js';
 import { post } from '../api/http.js';
 import { runRoute } from '../api/reading.js';
-import { useDraft } from '../draft.js';
 import { Button } from '../parts/button.js';
-import { Form, TextField } from '../parts/fields.js';
+import { Form } from '../parts/fields.js';
 import { Notice, Refusal } from '../parts/notices.js';
+import { useReason } from '../parts/reason.js';
 import { hasCutValue } from './call.js';
 import { type Entry, keyOf } from './entry.js';
 
@@ -22,7 +22,7 @@ interface Props {
 
 export function BulkBar({ chosen, alike, onSelectAlike, onClear, onAnswered }: Props): ReactNode {
   const [isRejecting, setRejecting] = useState(false);
-  const [reason, setReason] = useDraft<string>('many reason');
+  const reason = useReason('many reason', { autoFocus: true });
   const answer = useAction(async (given: { decision: 'approve' | 'reject'; reason?: string }) => {
     const failures: unknown[] = [];
     for (const [runId, entries] of Map.groupBy(chosen, ({ run_id }) => run_id)) {
@@ -32,7 +32,7 @@ export function BulkBar({ chosen, alike, onSelectAlike, onClear, onAnswered }: P
       );
     }
     if (failures.length > 0) throw failures[0];
-    setReason(null);
+    reason.forget();
   });
   const cut = chosen.filter(hasCutValue).length;
   const guarded = chosen.filter(steeringIn).length;
@@ -65,8 +65,8 @@ export function BulkBar({ chosen, alike, onSelectAlike, onClear, onAnswered }: P
         <Notice tone="warn">Outside text may have aimed {counted(guarded, 'selected call')}. Check each one.</Notice>
       )}
       {isRejecting && (
-        <Form onSubmit={() => answer.send({ decision: 'reject', reason: reason || undefined })}>
-          <TextField label="Reason" isOptional autoFocus value={reason ?? ''} onChange={setReason} />
+        <Form onSubmit={() => answer.send({ decision: 'reject', reason: reason.value })}>
+          {reason.field}
           <div className="row">
             <Button type="submit" tone="danger" busy={answer.isPending}>
               Reject {amount}

@@ -1,10 +1,10 @@
 /** Changes to a call, which are shown beside what they replace before they can be approved. */
 import { type ReactNode, useState } from 'react';
 import { isJsonObject, type JsonObject, own } from '../../protocol.js';
-import { useDraft } from '../draft.js';
 import { useSchemaForm } from '../forms/schema-form.js';
-import { Form, TextField } from '../parts/fields.js';
+import { Form } from '../parts/fields.js';
 import { Notice } from '../parts/notices.js';
+import { useReason } from '../parts/reason.js';
 import { Changes, changesBetween } from './changes.js';
 import type { FormProps } from './form-props.js';
 import { WithTool } from './with-tool.js';
@@ -32,7 +32,7 @@ function Editor({ entry, draftKey, buttons, onSend, input }: FormProps & { input
   const initial = prompt === undefined ? (entry.args ?? {}) : { prompt };
   const schema = prompt === undefined ? schemaFor(initial, input) : promptSchema;
   const form = useSchemaForm({ draftKey: `${draftKey} args`, label: 'Arguments', schema, initial });
-  const [reason, setReason] = useDraft<string>(`${draftKey} reason`);
+  const reason = useReason(`${draftKey} reason`);
   const [isTried, setTried] = useState(false);
   const edited = form.isValid && isJsonObject(form.value) ? form.value : initial;
   const changes = changesBetween(initial, edited);
@@ -47,7 +47,7 @@ function Editor({ entry, draftKey, buttons, onSend, input }: FormProps & { input
       prompt !== undefined && typeof edited.prompt === 'string'
         ? { prompt: edited.prompt }
         : { args: Object.fromEntries(changed) };
-    onSend({ ...edit, reason: reason || undefined });
+    onSend({ ...edit, reason: reason.value });
   }
 
   return (
@@ -57,7 +57,7 @@ function Editor({ entry, draftKey, buttons, onSend, input }: FormProps & { input
       {isTried && form.isValid && changes.length === 0 && (
         <Notice role="alert">Nothing is changed. Change a value, or cancel and approve it as it is.</Notice>
       )}
-      <TextField label="Reason" isOptional value={reason ?? ''} onChange={setReason} />
+      {reason.field}
       {buttons}
     </Form>
   );

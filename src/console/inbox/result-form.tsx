@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { isJsonObject, type JsonObject } from '../../protocol.js';
-import { useDraft } from '../draft.js';
 import { useSchemaForm } from '../forms/schema-form.js';
-import { Form, TextField } from '../parts/fields.js';
+import { Form } from '../parts/fields.js';
+import { useReason } from '../parts/reason.js';
 import type { FormProps } from './form-props.js';
 import { WithTool } from './with-tool.js';
 
@@ -18,14 +18,14 @@ function TaskForm({ draftKey, buttons, onSend, schema }: FormProps & { schema: J
 
 function ByHandForm({ entry, draftKey, buttons, onSend, schema }: FormProps & { schema: JsonObject }): ReactNode {
   const form = useSchemaForm({ draftKey: `${draftKey} result`, label: 'Output', schema, mayBeEmpty: true });
-  const [reason, setReason] = useDraft<string>(`${draftKey} reason`);
+  const reason = useReason(`${draftKey} reason`, { hint: 'What you checked.' });
   const ifEmpty =
     entry.context?.output == null ? 'it has none, and a later step that reads it may fail' : 'it keeps the one above';
   return (
-    <Form onSubmit={() => form.check() && onSend({ output: form.value, reason: reason || undefined })}>
+    <Form onSubmit={() => form.check() && onSend({ output: form.value, reason: reason.value })}>
       <p>Give the step its output. If you leave that empty, {ifEmpty}.</p>
       {form.fields}
-      <TextField label="Reason" hint="What you checked." isOptional value={reason ?? ''} onChange={setReason} />
+      {reason.field}
       {buttons}
     </Form>
   );

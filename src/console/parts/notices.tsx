@@ -1,8 +1,9 @@
 /** What a page says where it has nothing else to show, or something went wrong. */
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, type LucideIcon, TriangleAlert } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Diagnostic } from '../../protocol.js';
+import { useFailure } from '../api/failure.js';
 import { ApiError, hasStatus, isOutage } from '../api/http.js';
 import { bounds } from '../bounds.js';
 import { Name, Text } from './text.js';
@@ -98,9 +99,7 @@ interface LoadedProps<Data> {
 }
 
 export function Loaded<Data>({ reading: { data, error }, missing, children }: LoadedProps<Data>): ReactNode {
-  // A query with no data forgets its error each time that it asks again.
-  const [failure, setFailure] = useState(error);
-  if (error !== failure && (error || data !== undefined)) setFailure(error);
+  const failure = useFailure({ data, error });
   if (missing && hasStatus(failure, 404)) return missing;
   if (data !== undefined && (!error || isOutage(error))) return children(data);
   if (!failure) return <Loading />;

@@ -66,7 +66,9 @@ function graphSteps({ steps, writes, gates, order }: Explanation, open: string[]
       when !== null && 'Conditional',
     ];
     return {
-      ...{ id, key: id, parent: parentOf(step), action },
+      id,
+      parent: parentOf(step),
+      action,
       needs: before ? [...new Set([...needs, before.id])] : needs,
       note: notes.filter(Boolean).join(' · '),
       icon: <Icon className={`toned ${asks === undefined ? 'calm' : 'warn'}`} />,

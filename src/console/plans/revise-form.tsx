@@ -7,10 +7,10 @@ import { go, useParameters, withQuery } from '../address.js';
 import { useAction } from '../api/action.js';
 import { post } from '../api/http.js';
 import { runRoute } from '../api/reading.js';
-import { useDraft } from '../draft.js';
 import { Button } from '../parts/button.js';
-import { Form, TextField } from '../parts/fields.js';
+import { Form } from '../parts/fields.js';
 import { Loaded, Refusal } from '../parts/notices.js';
+import { useReason } from '../parts/reason.js';
 import { Text } from '../parts/text.js';
 import { Preview, Refused, useTrial } from '../run/trial.js';
 import { useMay, useVisit } from '../visit.js';
@@ -27,7 +27,9 @@ interface Props {
 /** Gives a draft to a run: as a revision while it is open, and as the plan to resume with once it has ended. */
 export function ReviseForm({ run, base, explained: { plan, spelling }, isStale, onDone }: Props): ReactNode {
   const { role } = useVisit().me;
-  const [reason, setReason] = useDraft<string>(`revise ${run.run_id}`);
+  const reason = useReason(`revise ${run.run_id}`, {
+    hint: 'Steps that have completed are kept, and cannot be changed.',
+  });
   const part = hasEnded(run.status) ? 'resume' : 'revise';
   const from = useParameters().get('from') ?? undefined;
   const may = useMay(run.started_by ?? null)(part);
@@ -50,7 +52,7 @@ export function ReviseForm({ run, base, explained: { plan, spelling }, isStale, 
         part === 'revise' ? { ...body, base_revision: base, token } : { ...body, from, asked_at: run.finished_at },
       ),
     () => {
-      setReason(null);
+      reason.forget();
       onDone();
       go(withQuery(pagePath(run.run_id), { view: 'graph' }));
     },
@@ -63,15 +65,9 @@ export function ReviseForm({ run, base, explained: { plan, spelling }, isStale, 
     );
   if (trial.data?.refusal) return <Refused trial={trial.data} />;
   return (
-    <Form onSubmit={() => send.send({ plan, spelling, reason: reason || undefined })}>
+    <Form onSubmit={() => send.send({ plan, spelling, reason: reason.value })}>
       <Loaded reading={trial}>{(found) => <Preview trial={found} />}</Loaded>
-      <TextField
-        label="Reason"
-        hint="Steps that have completed are kept, and cannot be changed."
-        isOptional
-        value={reason ?? ''}
-        onChange={setReason}
-      />
+      {reason.field}
       <Refusal error={send.error} />
       <div>
         <Button type="submit" tone="main" busy={send.isPending || isStale || isUnforeseen}>

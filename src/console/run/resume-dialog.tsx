@@ -3,24 +3,24 @@ import { useParameters, withQuery } from '../address.js';
 import { useAction } from '../api/action.js';
 import { post } from '../api/http.js';
 import { runRoute } from '../api/reading.js';
-import { useDraft } from '../draft.js';
 import { Button } from '../parts/button.js';
 import { Dialog } from '../parts/dialog.js';
-import { Form, TextField } from '../parts/fields.js';
+import { Form } from '../parts/fields.js';
 import { Link } from '../parts/link.js';
 import { Loaded, Refusal } from '../parts/notices.js';
+import { useReason } from '../parts/reason.js';
 import type { DialogProps } from './run-dialogs.js';
 import { Preview, Refused, useTrial } from './trial.js';
 
 export function ResumeDialog({ run: { run_id, finished_at }, onClose }: DialogProps): ReactNode {
   const from = useParameters().get('from') ?? undefined;
   const resumption = useTrial(run_id, 'resumption', { from });
-  const [reason, setReason] = useDraft<string>(`resume ${run_id}`);
+  const reason = useReason(`resume ${run_id}`);
   // An equal resume that was sent since this ending is followed, and not repeated.
   const resume = useAction(
-    () => post(runRoute(run_id, 'resume'), { from, reason: reason || undefined, asked_at: finished_at }),
+    () => post(runRoute(run_id, 'resume'), { from, reason: reason.value, asked_at: finished_at }),
     () => {
-      setReason(null);
+      reason.forget();
       onClose();
     },
   );
@@ -33,7 +33,7 @@ export function ResumeDialog({ run: { run_id, finished_at }, onClose }: DialogPr
           ) : (
             <Form onSubmit={() => resume.send()}>
               <Preview trial={found} />
-              <TextField label="Reason" isOptional value={reason ?? ''} onChange={setReason} />
+              {reason.field}
               <Refusal error={resume.error} />
               <div className="row">
                 <Button type="submit" tone="main" busy={resume.isPending}>

@@ -10,6 +10,7 @@ import { Button } from '../parts/button.js';
 import { Dialog } from '../parts/dialog.js';
 import { Form, TextField } from '../parts/fields.js';
 import { Notice, Refusal } from '../parts/notices.js';
+import { useReason } from '../parts/reason.js';
 
 export interface DialogProps {
   run: Summary;
@@ -17,11 +18,11 @@ export interface DialogProps {
 }
 
 export function AbortDialog({ run: { run_id }, onClose }: DialogProps): ReactNode {
-  const [reason, setReason] = useDraft<string>(`abort ${run_id}`);
+  const reason = useReason(`abort ${run_id}`);
   const abort = useAction(
-    (_: void, token) => post(runRoute(run_id, 'abort'), { reason: reason || undefined, token }),
+    (_: void, token) => post(runRoute(run_id, 'abort'), { reason: reason.value, token }),
     () => {
-      setReason(null);
+      reason.forget();
       onClose();
     },
   );
@@ -32,7 +33,7 @@ export function AbortDialog({ run: { run_id }, onClose }: DialogProps): ReactNod
         resume it later.
       </p>
       <Form onSubmit={() => abort.send()}>
-        <TextField label="Reason" isOptional value={reason ?? ''} onChange={setReason} />
+        {reason.field}
         <Refusal error={abort.error} />
         <div className="row">
           <Button type="submit" tone="danger" busy={abort.isPending}>

@@ -50,7 +50,6 @@ function graphSteps(all: TreeRow[], open: string[]): GraphStep[] {
   const children = Map.groupBy(rows, ({ parent }) => parent);
   return rows.map((row) => ({
     id: row.id,
-    key: row.id,
     // A page may start inside a step.
     parent: row.parent !== null && ids.has(row.parent) ? row.parent : null,
     needs: row.needs,

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { visitQuery } from '../api/cache.js';
+import { useFailure } from '../api/failure.js';
 import { hasStatus } from '../api/http.js';
 import { Loading, Notice } from '../parts/notices.js';
 import { signInProblem } from '../served.js';
@@ -11,10 +12,7 @@ import { Doorway, SignIn } from './sign-in.js';
 
 export function App(): ReactNode {
   const { data: visit, error } = useQuery(visitQuery);
-  // A query with no data forgets its error each time that it asks again.
-  const [lastError, setLastError] = useState(error);
-  if (error && error !== lastError) setLastError(error);
-  const failure = visit ? error : lastError;
+  const failure = useFailure({ data: visit, error });
 
   if (signInProblem || hasStatus(failure, 401)) return <SignIn hasEnded={visit !== undefined} />;
   if (!visit && !failure) return <Loading />;

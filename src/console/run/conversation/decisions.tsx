@@ -2,19 +2,13 @@
 import type { ReactNode } from 'react';
 import type { Summary } from '../../../protocol/overview.js';
 import { encloses } from '../../../protocol/step-tree/source.js';
-import { type DecisionRecord, own, type StepReport } from '../../../protocol.js';
+import type { DecisionRecord, StepReport } from '../../../protocol.js';
 import { useRunReading } from '../../api/reading.js';
+import { deedOf } from '../../inbox/outcome.js';
 import { Notice } from '../../parts/notices.js';
 import { Text } from '../../parts/text.js';
 
-const verbs: Record<string, string> = {
-  approve: 'Approved',
-  modify: 'Edited and approved',
-  reject: 'Rejected',
-  complete: 'Completed',
-  retry: 'Retried',
-  fail: 'Failed',
-};
+const shown = new Set<string | null>(['approve', 'modify', 'reject', 'complete', 'retry', 'fail']);
 
 /** A summary has only the latest. The rest are read if the steps in sight may be older than those. */
 export function useDecisions({ run_id, decisions, totals }: Summary, [first]: StepReport[]): DecisionRecord[] {
@@ -35,13 +29,12 @@ export function decisionsOn(step: StepReport, decisions: DecisionRecord[]): Deci
 
 export function Decided({ stepId, decisions }: { stepId: string; decisions: DecisionRecord[] }): ReactNode {
   return decisions.map(({ decision, step_id, by, reason, args }, at) => {
-    const verb = own(verbs, decision ?? '');
-    if (!verb) return null;
+    if (!shown.has(decision)) return null;
     const where = step_id === stepId ? '' : ` at ${step_id?.slice(stepId.length + 1) ?? ''}`;
     const what = args ? ` (changed: ${Object.keys(args).join(', ')})` : '';
     return (
       <Notice key={at} tone={decision === 'approve' ? 'good' : 'info'}>
-        <strong>{verb}</strong>
+        <strong>{deedOf(decision)}</strong>
         <Text>{`${where}${by === null ? '' : ` by ${by}`}${what}${reason ? `: ${reason}` : '.'}`}</Text>
       </Notice>
     );
