@@ -9,7 +9,8 @@ import { databaseArguments, loopback, tuningArguments } from '../dist/local/sett
 import { atEnd, releaseAll, scratchFolder, startService, unlessInterrupted } from './compare/resources.mjs';
 import { scratchProject } from './project.mjs';
 
-async function startServer(partitions) {
+/** How to start the server, whose database is a file in the folder where it runs. */
+export async function temporalCommand(partitions) {
   const { port, uiPort } = await freePorts();
   const args = [
     ...['server', 'start-dev', '--db-filename', 'temporal.db', '--log-level', 'error'],
@@ -17,13 +18,13 @@ async function startServer(partitions) {
     ...databaseArguments,
     ...tuningArguments.map((setting) => setting.replace(/Partitions=\d+$/, `Partitions=${partitions}`)),
   ];
-  const cli = await findTemporal({ onProgress: console.error });
-  await startService(cli, args, { cwd: scratchFolder(), ready: /UI: +http/ });
-  return `${loopback}:${port}`;
+  const file = await findTemporal({ onProgress: console.error });
+  return { file, args, ready: /UI: +http/, address: `${loopback}:${port}` };
 }
 
 export async function startCluster(settings, partitions) {
-  const address = await startServer(partitions);
+  const { file, args, ready, address } = await temporalCommand(partitions);
+  await startService(file, args, { cwd: scratchFolder(), ready });
   const { cwd, main, remove } = await scratchProject({ ...settings, temporal: { address } });
   atEnd(remove);
   const connection = await Connection.connect({ address });

@@ -51,7 +51,8 @@ export function scratchFolder() {
   return folder;
 }
 
-function launch(file, args, { stopSignal = 'SIGKILL', ipc = false, ...options }) {
+/** A process that is stopped at the end. `ended` also waits for those of its children that share its output. */
+export function launch(file, args, { stopSignal = 'SIGKILL', ipc = false, ...options }) {
   interrupt.signal.throwIfAborted();
   const child = spawn(file, args, { ...options, stdio: ['ignore', 'pipe', 'pipe', ipc ? 'ipc' : 'ignore'] });
   const output = { stdout: '', stderr: '' };
