@@ -1,5 +1,8 @@
 // Times the console in Chromium: the inbox's first load, a step's end reaching the page, and runs of great size.
 // After `npm run build`: node bench/console.mjs [inbox] [live] [steps] [instances] [outputs] [--repeats 5]
+//
+// Each time is a median, from the address to the drawn graph, in a browser with an empty cache and no GPU. The server
+// remembers an ended run, so the first look is given apart.
 /* global document, window, MutationObserver */
 import assert from 'node:assert/strict';
 import { parseArgs } from 'node:util';

@@ -1,10 +1,12 @@
 // `npm run check-package`: packs this checkout, installs the tarball into an empty folder, and uses it there.
+// With `--git`, it installs the last commit from this repository's URL instead.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import ts from 'typescript';
 import { ownEnvironment } from './setup.mjs';
@@ -29,18 +31,30 @@ const dplan = (...args) => execute(path.join(project, 'node_modules/.bin/dplan')
 const read = (file) => fs.readFileSync(path.join(installed, file), 'utf8');
 const packageOf = (specifier) => /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
 
+/** A clone in which an example has run holds that example's runs and its key. */
+function packBesideRuns() {
+  const runs = path.join(root, 'examples/checkout/.dplan');
+  const made = fs.mkdirSync(runs, { recursive: true });
+  if (made) fs.writeFileSync(path.join(runs, 'server.key'), '');
+  try {
+    execute('npm', ['pack', '--pack-destination', scratch], root);
+  } finally {
+    if (made) fs.rmSync(runs, { recursive: true });
+  }
+}
+
 function pack() {
-  execute('npm', ['pack', '--pack-destination', scratch], root);
+  packBesideRuns();
   const tarball = path.join(scratch, fs.readdirSync(scratch)[0]);
   devTool('publint', 'run', tarball, '--strict');
   devTool('attw', tarball, '--profile', 'esm-only');
   return tarball;
 }
 
-function install(tarball) {
+function install(source) {
   fs.mkdirSync(project);
   fs.writeFileSync(path.join(project, 'package.json'), '{ "type": "module" }\n');
-  execute('npm', ['install', tarball, '--prefer-offline', '--no-audit', '--no-fund']);
+  execute('npm', ['install', source, '--prefer-offline', '--no-audit', '--no-fund']);
   return fs
     .readdirSync(path.join(installed, 'dist'), { recursive: true })
     .map((file) => path.posix.join('dist', file))
@@ -98,6 +112,16 @@ function checkStarter() {
   assert.deepEqual(JSON.parse(read('dist/plan.schema.json')), JSON.parse(dplan('schema')));
 }
 
+/** The link signs in, the page's script is served, and the starter's run is listed. */
+async function checkConsole() {
+  const { url } = JSON.parse(dplan('open', '--json'));
+  const [session] = (await fetch(url, { redirect: 'manual' })).headers.getSetCookie();
+  const get = (route) => fetch(new URL(route, url), { headers: { cookie: session.split(';')[0] } });
+  const [, script] = /<script[^>]* src="\.?([^"]+)"/.exec(await (await get('/')).text());
+  assert.match((await get(script)).headers.get('content-type'), /javascript/);
+  assert.equal((await (await get('/api/runs')).json()).runs[0].plan_id, 'hello');
+}
+
 function checkOwnCode() {
   fs.cpSync(path.join(root, 'test/package/consumer'), project, { recursive: true });
   devTool('tsc', '--project', project);
@@ -108,8 +132,9 @@ function checkOwnCode() {
 }
 
 try {
-  const files = install(pack());
+  const files = install(process.argv.includes('--git') ? `git+${pathToFileURL(root)}` : pack());
   checkPaths(files);
+  assert.ok(!fs.existsSync(path.join(installed, 'examples/checkout/.dplan')), 'The package holds runs.');
   await checkImports(files);
   const prompts = fs.readdirSync('src/models/prompts').map((name) => `dist/models/prompts/${name}`);
   assert.deepEqual(
@@ -118,6 +143,7 @@ try {
     'The package lacks these prompts.',
   );
   checkStarter();
+  await checkConsole();
   checkOwnCode();
   console.error('The package works.');
 } catch (error) {

@@ -67,7 +67,7 @@ function objectionToStart(run: Run): string | undefined {
   const { attempt, cronSchedule } = workflowInfo();
   if (attempt > 1) return 'Temporal must not retry this workflow, since that would repeat its writes. Resume the run.';
   if (!cronSchedule || !has(run, Rule.cronIsRefused)) return undefined;
-  return 'The firings of a cron workflow would share one run, and its record of writes. Use a schedule, whose firings are runs of their own: `temporal schedule create --type runPlan`.';
+  return 'The firings of a cron workflow would share one run, and its record of writes. Use a schedule, whose firings are runs of their own: one under `triggers` in the config, or `temporal schedule create --type runPlan`.';
 }
 
 /** Leaves in the history what is read without a worker, and what a resume starts from. The plan and the log come last. */

@@ -17,7 +17,7 @@ export const textOf = (page) => readFileSync(path.join(root, page), 'utf8');
  * something that the reader does outside the shell, and comes as a block of the language `reader`.
  */
 export function blocksOf(page) {
-  const found = textOf(page).matchAll(/^```(\w*)\n(.*?)^```|^<!-- reader: (.*?) -->/gms);
+  const found = textOf(page).matchAll(/^ *```(\w*)\n(.*?)^ *```|^<!-- reader: (.*?) -->/gms);
   return [...found].map(([, language = 'reader', code, deed]) => {
     const text = code ?? deed;
     return { language, text, file: /^(?:#|\/\/) ([\w./-]+\.\w+)\n/.exec(text)?.[1] };

@@ -12,7 +12,7 @@ import { errorOf, isInDoubt, needsAnswer } from '../steps/ledger.js';
 import { someIn } from '../steps/outcomes.js';
 import { hasCompleted, type Inside, statusOfStep, type StepRecord } from '../steps/record.js';
 import { hasUndoneWork, isBusy } from '../steps/standing.js';
-import { untoldUndos } from './news.js';
+import { undosToTell } from './news.js';
 import { planOf, refusalOf, underAgent } from './offer.js';
 import { type AgentStep, choiceOf, isTurn, lastRound } from './rounds.js';
 
@@ -64,7 +64,7 @@ export function carrySteps(merge: Merge, agent: AgentStep, next: AgentSpec): Ins
   const unheard = new Set(round && [round.turn, ...round.calls]);
   // What the model chose rested on work that is gone.
   const isOverturned =
-    untoldUndos(steps).length > 0 || steps.some((step) => !step.record.leftOut && hasUndoneWork(step));
+    undosToTell(steps).length > 0 || steps.some((step) => !step.record.leftOut && hasUndoneWork(step));
   const dropped = ({ spec, record }: Step): Entry => ({ spec, record: supersededRecord(record, state.now) });
 
   const entryOf = (step: Step): Entry => {

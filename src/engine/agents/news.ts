@@ -16,7 +16,7 @@ function wasUndone(call: Step): boolean {
 }
 
 /** The calls that a rollback has undone, and that the model still takes for done. */
-export function untoldUndos(steps: Step[]): Step[] {
+export function undosToTell(steps: Step[]): Step[] {
   const undone = steps.filter(wasUndone);
   if (undone.length === 0) return undone;
   const turns = steps.filter((step) => isTurn(step) && hasCompleted(step.record));
@@ -25,7 +25,7 @@ export function untoldUndos(steps: Step[]): Step[] {
 }
 
 /** The agent's question, if it now reads otherwise than the model has heard, as when a step that it reads was redone. */
-export function untoldQuestion(agent: Step): JsonObject | undefined {
+export function changedQuestion(agent: Step): JsonObject | undefined {
   const turns = agent.inner?.steps.filter((step) => isTurn(step) && hasCompleted(step.record)) ?? [];
   const [first] = turns;
   const { args } = agent.record.attempt;
@@ -76,8 +76,8 @@ function describeUndone({ spec, record }: Step): string {
 /** `feedback` is a judge's, on the answer that ended this round. */
 export function newsFor({ turn, calls }: Round, feedback: string | undefined): JsonObject {
   const results = choiceOf(turn).calls.map(({ id }, at) => answerTo(id, calls[at]));
-  const undone = untoldUndos(turn.group.steps);
-  const restated = untoldQuestion(agentOf(turn));
+  const undone = undosToTell(turn.group.steps);
+  const restated = changedQuestion(agentOf(turn));
   const { files, ...words } = restated ?? {};
   const notes = [
     ...(undone.length > 0

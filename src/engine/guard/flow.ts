@@ -7,7 +7,7 @@ import { besideArgs, inAction, inList, inTemplates } from '../../expression/refe
 import { limits } from '../../limits/versioned.js';
 import { isJsonObject, own, type Taint } from '../../protocol.js';
 import type { Group, Run, Step } from '../run/run.js';
-import { sequenceAround, withAncestors } from '../run/tree.js';
+import { roundBefore, withAncestors } from '../run/tree.js';
 import { errorOf } from '../steps/ledger.js';
 import { hasStepEnded } from '../steps/record.js';
 
@@ -50,10 +50,6 @@ function once(step: Step, what: string, find: () => Tainted): Tainted {
   const facts = factsOf(step);
   if (!facts.has(what)) facts.set(what, find());
   return facts.get(what);
-}
-
-function roundBefore(step: Step): Step | undefined {
-  return sequenceAround(step) && step.group.steps[(step.index ?? 0) - 1];
 }
 
 /** What a revision has noted under this name. */

@@ -2,7 +2,7 @@
 import type { CompiledStep } from '../../plan/compiled.js';
 import { canonicalJson, correctAndResume, type Json } from '../../protocol.js';
 import { carrySteps, objectionIn } from '../agents/carry.js';
-import { untoldQuestion, untoldUndos } from '../agents/news.js';
+import { changedQuestion, undosToTell } from '../agents/news.js';
 import { callSpecs, offerOf, planOf, planOfOffer, turnSpec, underAgent } from '../agents/offer.js';
 import { type AgentStep, choiceOf, isTurn, lastRound } from '../agents/rounds.js';
 import { mayGoOn } from '../ending/early.js';
@@ -56,7 +56,7 @@ function ended(run: Run, step: AgentStep): void {
   if (round && isUnknown(round.turn)) return passOver(run, step);
   const choice = round && choiceOf(round.turn);
   const turns = steps.filter(isTurn).length;
-  const hasNews = untoldUndos(steps).length > 0 || untoldQuestion(step) !== undefined;
+  const hasNews = undosToTell(steps).length > 0 || changedQuestion(step) !== undefined;
   const inside = invariant(record.inside, `the turns of ${step.id}`);
   const sentBack = attempt.answeredIn === turns ? objectionIn(record) : inside.refused;
   if (choice?.calls.length === 0 && !hasNews && !sentBack) {

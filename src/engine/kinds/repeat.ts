@@ -8,7 +8,7 @@ import { insideOf } from '../guard/flow.js';
 import { carryRounds } from '../revisions/rounds.js';
 import { type Evaluated, readableOutput, stepNames, tryField } from '../run/names.js';
 import { actionKindOf, invariant, revisionOf, type Run, type Step } from '../run/run.js';
-import { newGroup } from '../run/tree.js';
+import { newGroup, roundBefore } from '../run/tree.js';
 import { endAsChild, openStep, tooMany } from '../steps/children.js';
 import { failStep } from '../steps/failure.js';
 import { emptyLedger, ledgerFrom } from '../steps/ledger.js';
@@ -21,10 +21,6 @@ type Repeat = NonNullable<CompiledStep['repeat']>;
 
 function repeatOf({ id, spec }: Step): Repeat {
   return invariant(spec.repeat, `the repeat of ${id}`);
-}
-
-function roundBefore({ group, index = 0 }: Step): Step | undefined {
-  return group.steps[index - 1];
 }
 
 function isLast(run: Run, loop: Step, round: Step): Evaluated<boolean> {

@@ -60,6 +60,10 @@ export function sequenceAround({ group }: Step): NonNullable<Nesting['instances'
   return group.owner?.kind.children?.instances?.sequence;
 }
 
+export function roundBefore(step: Step): Step | undefined {
+  return sequenceAround(step) && step.group.steps[(step.index ?? 0) - 1];
+}
+
 /** The step, then the steps that it is inside of. */
 export function withAncestors(step: Step): Step[] {
   const { owner } = step.group;
