@@ -57,7 +57,8 @@ const table = {
   operations: { parts: [...plan, 'tool-search', 'testing'], types: ['client', 'catalog'] },
   library: { parts: ['operations', 'client'], types: ['plan', 'tools'] },
   mcp: { parts: [...frontEnd, 'exact-lines'] },
-  server: { parts: [...frontEnd, 'signing', 'triggers', 'tool-process'] },
+  // Of `tools`, the server needs only the way through a proxy.
+  server: { parts: [...frontEnd, 'signing', 'triggers', 'tool-process', 'tools'] },
   console: { parts: [], types: ['operations', 'client', 'plan'], packages: portable },
   cli: { parts: [...frontEnd, 'mcp', 'server', 'triggers', 'testing'] },
 };

@@ -1,6 +1,13 @@
-/** Finds the entries of the policy and of `planner.tools` that match no tool, or that nobody could approve. A misspelt `deny` denies nothing, and nothing else would show it. */
+/**
+ * Finds the entries of the policy and of `planner.tools` that match no tool, or that nobody could approve, and wrong
+ * braces in `notify`. A misspelt `deny` denies nothing, and nothing else would show it.
+ */
+import { noticeNames, type NotifyEntry } from '../config/notify.js';
 import { didYouMean } from '../expression/nearest.js';
+import { firstSlip } from '../plan/check/braces.js';
 import { makeDiagnostic, readDocumentFile } from '../plan/index.js';
+import { stringsIn } from '../plan/path.js';
+import { quote } from '../plan/wording.js';
 import { type Diagnostic, matches } from '../protocol.js';
 import { shortfallOf } from './quorums.js';
 import { targetWarnings } from './target-warnings.js';
@@ -19,7 +26,7 @@ const verbs = {
 
 /** Each is placed in the config's file, if there is one. */
 export async function policyWarnings(catalog: Catalog): Promise<Diagnostic[]> {
-  const { policy, planner, file } = catalog.config;
+  const { policy, planner, notify, file } = catalog.config;
   const names = [...catalog.tools.keys(), ...catalog.actions.keys()];
   // An undo has a gate of its own, but is allowed or denied with the tool that it reverses.
   const gated = [...names, ...catalog.undoTools.keys()];
@@ -49,8 +56,18 @@ export async function policyWarnings(catalog: Catalog): Promise<Diagnostic[]> {
       const { message, hint } = shortfall;
       return [{ ...makeDiagnostic('no_approver', ['policy', 'approve', index], message, hint), severity: 'warning' }];
     }),
+    ...notify.flatMap(bracesWarnings),
   ];
   return warnings.length === 0 || file === null ? warnings : (await readDocumentFile(file)).locate(warnings);
+}
+
+function bracesWarnings({ args }: NotifyEntry, index: number): Diagnostic[] {
+  return [...stringsIn(args, ['notify', index, 'args'])].flatMap(([template, path]) => {
+    const [written, meant] = firstSlip(template, noticeNames) ?? [];
+    if (written === undefined) return [];
+    const message = `${quote(written)} is plain text, and is used as it stands.`;
+    return { ...makeDiagnostic('wrong_braces', path, message, `Write ${meant}.`), severity: 'warning' };
+  });
 }
 
 /** A server that is down may have any tool under its name. */

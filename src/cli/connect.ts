@@ -3,6 +3,7 @@ import type { Config } from '../config/index.js';
 import type { Actor } from '../operations/actor.js';
 import type { RunCaller } from '../operations/operation.js';
 import { showProgress } from './progress.js';
+import { ownToken } from './token.js';
 
 /** Without an actor, the client acts as the OS user, who is an operator. With `DPLAN_TOKEN`, a server makes its changes. */
 export async function withClient<T>(
@@ -10,9 +11,9 @@ export async function withClient<T>(
   { refresh = false, actor }: { refresh?: boolean; actor?: Actor } = {},
 ): Promise<T> {
   const { connectAs } = await import('../client.js');
-  const token = process.env.DPLAN_TOKEN?.trim();
+  const token = ownToken();
   const api = token ? await import('../server/api/remote.js') : undefined;
-  const remoteFor = api && token ? (config: Config) => api.remoteFor(config, token) : undefined;
+  const remoteFor = api && ((config: Config) => api.remoteFor(config, token));
   const client = await connectAs(actor, { refresh, onProgress: showProgress }, remoteFor);
   try {
     return await use(client);

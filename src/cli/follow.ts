@@ -76,8 +76,9 @@ function hasMoreEvents({ events, last_seq }: Watch): boolean {
   return (events.at(-1)?.seq ?? last_seq) < last_seq;
 }
 
-async function lastSeq(run: Run, signal: AbortSignal): Promise<number> {
-  for await (const watch of run.watch({ after: null, signal })) return watch.last_seq;
+/** Null if the run has ended, since no event is then to come. */
+async function lastSeq(run: Run, signal: AbortSignal): Promise<number | null> {
+  for await (const watch of run.watch({ after: null, signal })) return hasEnded(watch.status) ? null : watch.last_seq;
   return 0;
 }
 

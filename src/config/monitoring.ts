@@ -22,7 +22,8 @@ export const metricsSchema = z.strictObject({
 
 export const telemetrySchema = z.strictObject({
   otlp: baseUrl('http://localhost:4318').describe(
-    'The collector, such as `http://localhost:4318`, or the full URL that ends in `/v1/traces`.',
+    'The collector, such as `http://localhost:4318`, or the full URL that ends in `/v1/traces`. It is reached ' +
+      'directly, whatever `HTTPS_PROXY` and `HTTP_PROXY` say.',
   ),
 });
 

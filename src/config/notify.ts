@@ -15,13 +15,13 @@ export interface NotifyEntry {
 
 const kind = z.enum(['request', 'completed', 'failed']);
 
-const names = new Map([
+export const noticeNames = new Map([
   ['event', null],
   ['secrets', null],
 ]);
 
 const args = jsonObject.superRefine((given, ctx) => {
-  for (const [template, path] of stringsIn(given, [])) checkReads(names, () => referencesIn(template), path, ctx);
+  for (const [template, path] of stringsIn(given, [])) checkReads(noticeNames, () => referencesIn(template), path, ctx);
 });
 
 const aboutGather = {

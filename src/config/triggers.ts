@@ -1,6 +1,7 @@
 /** The `triggers` section: what starts a run, or sends one an event, with nobody there. */
 import { z } from 'zod';
 import { analyseExpression, hasExpression, type Reference } from '../expression/index.js';
+import { firstSlip } from '../plan/check/braces.js';
 import { type Path, stringsIn } from '../plan/path.js';
 import { condition, jsonObject } from '../plan/schema-fields.js';
 import { quote } from '../plan/wording.js';
@@ -145,9 +146,11 @@ function checkExpressions({ webhook, inputs, send, when }: Fields, ctx: z.Refine
   };
   for (const [template, path] of stringsIn({ inputs, send }, [])) {
     check(() => referencesIn(template), path);
-    if (!/^trigger\.(name|time|body|headers|query)\b/.test(template)) continue;
-    const hint = `To read the value, write "\${{ ${template} }}".`;
-    const message = `${quote(template)} would be passed on as this very text.`;
+    const isBare = /^trigger\.(name|time|body|headers|query)\b/.test(template);
+    const [written, meant] = isBare ? [template, `\${{ ${template} }}`] : (firstSlip(template, names) ?? []);
+    if (written === undefined) continue;
+    const hint = `To read the value, write "${meant}".`;
+    const message = `${quote(written)} would be passed on as this very text.`;
     ctx.addIssue({ code: 'custom', path: [...path], message, params: { hint }, continue: true });
   }
   if (typeof when === 'string') check(() => analyseExpression(when).references, ['when']);
@@ -219,7 +222,7 @@ export const aboutTriggers = {
     '',
     'The fields of a form or a query are text, and one that comes twice is a list. A missing key is an error, so',
     "use `.get('key')` where deliveries differ. In `inputs` and `send.data`, an unquoted number that YAML would",
-    'change, such as `1.10`, is refused.',
+    'change, such as `1.10`, is refused. So is `${trigger.name}` or `{{ trigger.name }}`, which would go out as text.',
     '',
     "A run's id starts with `trigger:TASK_QUEUE:NAME-`, and ends with the due time in UTC or a digest of the",
     'delivery. Its report has `trigger: {name, kind}`, and `started_by` is `trigger:NAME`. A firing whose plan or',

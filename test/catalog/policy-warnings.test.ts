@@ -45,3 +45,13 @@ test('a server that is down may have any tool, and one that is up has those that
   const deny = ['down.erase', 'do*', '*.erase', 'notes.*', 'notes.erase_everything', 'downstairs.erase'];
   expect((await warningsOf({ deny }, mcp)).map(([path]) => path)).toEqual(['policy.deny[4]', 'policy.deny[5]']);
 });
+
+test('wrong braces in a notice get a warning with the right ones', async () => {
+  const notice = (content) => ({ tool: 'filesystem.write_file', args: { path: 'notice.txt', content } });
+  const notify = ['${{ event.message }} ${HOME}', 'Run ${event.run_id}', '{{ event.message }}'].map(notice);
+  const { catalog } = await serve({}, { config: { notify } });
+  expect(await policyWarnings(catalog)).toMatchObject([
+    { code: 'wrong_braces', severity: 'warning', path: 'notify[1].args.content', hint: 'Write ${{ event.run_id }}.' },
+    { code: 'wrong_braces', severity: 'warning', path: 'notify[2].args.content', hint: 'Write ${{ event.message }}.' },
+  ]);
+});

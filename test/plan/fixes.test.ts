@@ -51,6 +51,14 @@ test.each([
     'task: >-\n      One ${inputs.region}\n    optional: true',
     'task: >-\n      One ${{ inputs.region }}\n    optional: true',
   ],
+  [
+    "repeat: { while: 'True', max: 2 }\n    task: 'After ${previous.next}'",
+    "repeat: { while: 'True', max: 2 }\n    task: 'After ${{ previous.next }}'",
+  ],
+  [
+    "task: Count\n    judge: [{ when: error, action: retry, feedback: '{{ error_type }}: {{ error }}, for {{ goal }}' }]",
+    "task: Count\n    judge: [{ when: error, action: retry, feedback: '${{ error_type }}: ${{ error }}, for ${{ goal }}' }]",
+  ],
 ])('mends %j', async (before, after) => {
   expect(await mended(plan(before))).toBe(plan(after));
   expect(checkText(plan(after)).diagnostics).toEqual([]);

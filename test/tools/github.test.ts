@@ -273,6 +273,14 @@ test('failures name their cause and never the token', async () => {
   );
 });
 
+test('a 408 counts as a 5xx does, so a read is tried again and a write is in doubt', async () => {
+  const { github, call } = await setUp();
+  github.faults.push({ status: 408 });
+  const outcome = await call('github.list_prs', { repo });
+  expect(outcome).toMatchObject(failing('connection_error', '408'));
+  expect(outcome).not.toHaveProperty('error.retryable');
+});
+
 test('a refused connection is retryable', async () => {
   const { github, call } = await setUp();
   await github.close();

@@ -1,8 +1,13 @@
 import dns from 'node:dns/promises';
 import { once } from 'node:events';
 import net, { type AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
 import tls from 'node:tls';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { resolveConfig } from '../../src/config/index.js';
+import { remoteFor } from '../../src/server/api/remote.js';
+import { routes } from '../../src/server/api/routes.js';
+import { Provider } from '../../src/server/sign-in/provider.js';
 import { openStore } from '../../src/storage/index.js';
 import * as addresses from '../../src/tools/http/addresses.js';
 import { proxiedFetch } from '../../src/tools/http/proxied-fetch.js';
@@ -150,4 +155,28 @@ test('models, MCP servers and S3 go through the proxy', async () => {
     .get('key')
     .catch(() => undefined);
   expect(new Set(requests.map(({ headers }) => headers.host))).toEqual(new Set(['model.test', 'mcp.test', 's3.test']));
+});
+
+test('sign-in asks for the provider through the proxy, and can read what comes back that way', async () => {
+  const signInAt = (issuer: string) =>
+    new Provider({ issuer, clientId: 'dplan', clientSecretEnv: null }, { info() {}, warn() {}, error() {} }).begin(
+      'http://localhost/back',
+    );
+  const issuer = 'http://id.test';
+  const { tunnels } = await proxy(undefined, (response) =>
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ issuer, authorization_endpoint: `${issuer}/authorize` })),
+  );
+  expect((await signInAt(issuer)).url).toContain(`${issuer}/authorize?`);
+  await expect(signInAt('https://id.test')).rejects.toMatchObject({ code: 'provider_failed' });
+  expect(tunnels).toEqual(['id.test:443']);
+});
+
+test('a command with a token asks the proxy for a tunnel to the server', async () => {
+  const { tunnels, requests } = await proxy();
+  const remote = remoteFor(resolveConfig({ server: { url: 'https://plans.test' } }, tmpdir()), 'token');
+  const { operation } = routes.find(({ method }) => method === 'POST')!;
+  await expect(remote(operation, {}, { role: 'operator' })).rejects.toMatchObject({ code: 'server_unreachable' });
+  expect([tunnels, requests]).toEqual([['plans.test:443'], []]);
 });

@@ -5,7 +5,7 @@ import { ArgumentError } from '../failure.js';
 import { interruptSignal } from '../signals.js';
 import { answer } from '../terminal/output.js';
 
-export const serveCommand = defineCommand('serve', 'Serve the HTTP API and webhooks, until SIGTERM or Ctrl-C', [
+export const serveCommand = defineCommand('serve', 'Serve the console, API and webhooks, until SIGTERM or Ctrl-C', [
   'TEMPORAL_ADDRESS=localhost:7233 dplan serve',
   'dplan serve --listen 0.0.0.0:8240',
 ])

@@ -3,6 +3,7 @@ import { asksNobody, hasEnded, type Request, type RunEvent, type Watch } from '.
 import type { Asker, FollowOptions } from '../follow.js';
 import { print } from '../terminal/output.js';
 import { fit, screenWidth } from '../terminal/width.js';
+import { ownToken } from '../token.js';
 import { requestLines } from '../views/requests.js';
 
 interface QueueOptions {
@@ -95,7 +96,7 @@ export class RequestQueue implements Asker {
   private async ask(request: Request): Promise<void> {
     const { id } = request;
     const { until, detach, aside } = this.options;
-    const needsSignIn = request.count !== undefined && !process.env.DPLAN_TOKEN;
+    const needsSignIn = request.count !== undefined && !ownToken();
     if (request.kind === 'replan' || needsSignIn) {
       this.putOff.add(id);
       // Otherwise following ends here, and its last lines show the request.

@@ -17,6 +17,7 @@ import {
 } from '../../protocol.js';
 import { paint } from '../terminal/color.js';
 import { counted, duration, indented, safe } from '../terminal/text.js';
+import { ownToken } from '../token.js';
 import { entries, field } from './value.js';
 
 /** The oldest open requests, each after an empty line. */
@@ -63,7 +64,7 @@ export function requestDetails(request: Request, whole?: string): string[] {
     ...(kind === 'replan' && whole ? failures(context, whole) : entries('Context', withoutNulls(context), whole)),
     ...field('Expires', expires_at && `${expires_at} (in ${duration(Date.parse(expires_at) - Date.now())})`),
     ...quorumsIn(request).flatMap((gate) => field('Needs', quorumText(gate))),
-    ...(request.count === undefined ? [] : [`Only verified decisions count. ${signInHint}`]),
+    ...(request.count === undefined ? [] : [`Only verified decisions count.${ownToken() ? '' : ` ${signInHint}`}`]),
     ...(kind === 'approval' && reason === 'policy' && request.count === undefined
       ? ['The policy demands this approval, so --yes does not give it.']
       : []),

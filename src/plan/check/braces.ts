@@ -2,10 +2,10 @@
 import { analyseExpression, ExpressionError, rewriteTemplate } from '../../expression/index.js';
 import type { Repair } from '../diagnostic.js';
 import { quote } from '../wording.js';
-import type { ExpressionField } from './expression-field.js';
+import type { ExpressionField, Names } from './expression-field.js';
 import type { Findings } from './findings.js';
 
-const ourNames = 'steps|inputs|item|index|output|run|step|secrets';
+const ourNames = 'steps|inputs|item|index|previous|output|error|error_type|goal|run|step|secrets|trigger|event';
 const start = String.raw`(?=\s*(${ourNames})(?![\w-]))`;
 const braces = new RegExp(String.raw`\$\{${start}([^{}]*)\}|\{\{${start}([^{}]*)\}\}`, 'g');
 
@@ -31,7 +31,7 @@ interface Slips {
 }
 
 /** A bare name in a `literal` argument, such as a command, is that language's own variable. */
-function slipsIn({ text, form, names }: ExpressionField, isLiteral: boolean): Slips {
+function slipsIn({ text, form, names }: Pick<ExpressionField, 'text' | 'form' | 'names'>, isLiteral: boolean): Slips {
   const found: Slips['found'] = [];
   let isSure = !isLiteral;
   const mend = (part: string): string =>
@@ -55,6 +55,16 @@ export function checkBraces(field: ExpressionField, isLiteral: boolean, findings
   if (written === undefined) return;
   const hint = isLiteral ? 'This argument may hold no expression. Pass the value in another.' : `Write ${meant}.`;
   findings.warn('wrong_braces', field.path, `${quote(written)} is plain text, and is used as it stands.`, hint, repair);
+}
+
+/** For a template of the config. One that does not parse has an error of its own, and no slip. */
+export function firstSlip(text: string, names: Names): Slips['found'][number] | undefined {
+  try {
+    return slipsIn({ text, form: 'template', names }, false).found[0];
+  } catch (error) {
+    if (error instanceof ExpressionError) return undefined;
+    throw error;
+  }
 }
 
 /** For a condition or a list that does not parse. */

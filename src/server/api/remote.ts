@@ -10,6 +10,7 @@ import { ForbiddenError, type Remote } from '../../operations/operation.js';
 import { PlanError } from '../../plan/index.js';
 import { type Diagnostic, isJsonObject } from '../../protocol.js';
 import { messageOf } from '../../thrown.js';
+import { proxiedFetch } from '../../tools/http/proxied-fetch.js';
 import { parametersOf, type Route } from './route.js';
 import { routes } from './routes.js';
 
@@ -64,7 +65,7 @@ function bodyOf(row: Route, input: Record<string, unknown>, isAgent: boolean): s
 async function exchange(url: string, path: string, init: RequestInit): Promise<{ status: number; reply: unknown }> {
   try {
     const signal = AbortSignal.timeout(limits.api.replyMs);
-    const response = await fetch(url + path, { ...init, redirect: 'manual', signal });
+    const response = await proxiedFetch(url + path, { ...init, redirect: 'manual', signal });
     // A proxy in front may answer with a page.
     return { status: response.status, reply: await response.json().catch(() => undefined) };
   } catch (error) {

@@ -8,6 +8,7 @@ import { makeDiagnostic } from '../../plan/index.js';
 import { personName } from '../../plan/schema-fields.js';
 import { accountName } from '../../protocol.js';
 import { messageOf } from '../../thrown.js';
+import { proxiedFetch } from '../../tools/http/proxied-fetch.js';
 import type { Site } from '../context.js';
 import { HttpError } from '../errors.js';
 
@@ -111,6 +112,7 @@ export class Provider {
     const { issuer, clientId } = this.config;
     this.#discovery ??= client
       .discovery(new URL(issuer), clientId, undefined, this.#authentication, {
+        [client.customFetch]: proxiedFetch,
         timeout: limits.signIn.providerMs / 1000,
         // The config allows http only on loopback.
         execute: issuer.startsWith('http:') ? [client.allowInsecureRequests] : [],

@@ -32,7 +32,7 @@ export function failureOf(error: unknown, repo: string, config: GithubConfig): T
   const message = `GitHub answered ${status} for ${repo}: ${shorten(said, limits.http.excerptBytes)}`;
   const wait = rateLimitMs(status, headers, said);
   if (wait !== undefined) return new ToolError(message, { type: 'rate_limit', retryAfterMs: wait });
-  if (status >= 500) return new ToolError(message, { type: 'connection_error' });
+  if (status >= 500 || status === 408) return new ToolError(message, { type: 'connection_error' });
   return new Refusal([401, 403, 404].includes(status) ? `${message} (${tokenHint(config)})` : message, status);
 }
 

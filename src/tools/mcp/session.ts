@@ -128,7 +128,7 @@ export class Session {
     if (isForbidden(error)) return refused('denied');
     if (error instanceof ProtocolError && error.code !== answerLostCode)
       return refused(error.code === Number(ProtocolErrorCode.InvalidParams) ? 'invalid_args' : 'tool_error');
-    if (error instanceof SdkHttpError && error.status < 500)
+    if (error instanceof SdkHttpError && error.status < 500 && error.status !== 408)
       return refused(error.status === 429 ? 'rate_limit' : 'tool_error');
     const type = 'connection_error';
     if (error instanceof NotDelivered)

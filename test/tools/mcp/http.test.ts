@@ -71,6 +71,7 @@ test.each([
   ['a stream with no answer', (response) => stream(response).end(), 'connection_error', true],
   ['a broken stream', (response) => stream(response).write(':\n', () => response.destroy()), 'connection_error', true],
   ['502', (response) => response.writeHead(502).end(), 'connection_error', true],
+  ['408', (response) => response.writeHead(408).end(), 'connection_error', true],
   ['a forgotten session', (response) => response.writeHead(404).end(), 'connection_error', false],
   ['429', (response) => response.writeHead(429).end(), 'rate_limit', false],
   ['403', (response) => response.writeHead(403).end(), 'denied', false],
