@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { isGrpcServiceError, QueryNotRegisteredError, WorkflowNotFoundError } from '@temporalio/client';
 import { filterText, isRefusedMemo, type JsonObject, terminatedWhileStuck } from '../protocol.js';
-import { isTakenForRemoval, resumeKey } from '../storage/run-keys.js';
+import { claimKey, isTakenForRemoval, resumeKey } from '../storage/run-keys.js';
 import { archivedState } from './archived-state.js';
 import type { Resources } from './resources.js';
 
@@ -47,7 +47,5 @@ export async function loadRun(resources: Resources, execution: string): Promise<
 
 /** Starting twice from one state would repeat work, and the list of executions may lag. The store does not. */
 export async function claimResume({ store }: Resources, execution: string): Promise<boolean> {
-  const key = resumeKey(execution);
-  const me = Buffer.from(Context.current().info.workflowExecution?.runId ?? '');
-  return (await store.create(key, me)) || me.equals((await store.get(key))?.data ?? Buffer.alloc(0));
+  return claimKey(store, resumeKey(execution), Context.current().info.workflowExecution?.runId ?? '');
 }

@@ -4,7 +4,7 @@ import { limits } from '../limits.js';
 import type { Json, Origin, Person, Signature, SignedSignal, Signer } from '../protocol.js';
 import { readKey } from '../signing/key.js';
 import { callDigest, type Subject, verify } from '../signing/signatures.js';
-import { signedStartKey } from '../storage/run-keys.js';
+import { claimKey, signedStartKey } from '../storage/run-keys.js';
 import { messageOf } from '../thrown.js';
 import type { Resources } from './resources.js';
 
@@ -44,8 +44,6 @@ export async function checkStart(resources: Resources, args: [Json, Json], origi
   const { name, groups, once } = found;
   if (!once || Math.abs(origin.startedAt - once.at) > limits.signing.startMs)
     return 'Its signature is stale. Check the clocks of the server and of Temporal.';
-  const { store } = resources;
-  const [key, me] = [signedStartKey(once.nonce), Buffer.from(origin.execution)];
-  const isFirst = (await store.create(key, me)) || me.equals((await store.get(key))?.data ?? Buffer.alloc(0));
+  const isFirst = await claimKey(resources.store, signedStartKey(once.nonce), origin.execution);
   return isFirst ? { name, groups } : 'Its signature has been used already.';
 }

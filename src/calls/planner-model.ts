@@ -1,4 +1,5 @@
 /** Asks a model for a plan, and describes tools to it until it answers with one. */
+import { LRUCache } from 'lru-cache';
 import type { Catalog } from '../catalog/index.js';
 import { limits } from '../limits.js';
 import { type Available, type Conversation, plannerPrompt } from '../models/planner-prompt.js';
@@ -15,13 +16,11 @@ export interface PlannerOptions extends QuestionOptions {
 }
 
 /** A repair that lands on another worker makes do with the diagnostics. */
-const conversations = new Map<string, Conversation>();
+const conversations = new LRUCache<string, Conversation>({ max: limits.models.rememberedReplies });
 
 function conversationOf(id: string): Conversation {
   const conversation = conversations.get(id) ?? { queries: [], lookupsLeft: limits.models.tools.lookups };
   conversations.set(id, conversation);
-  const [oldest = id] = conversations.keys();
-  if (conversations.size > limits.models.rememberedReplies) conversations.delete(oldest);
   return conversation;
 }
 

@@ -1,6 +1,7 @@
 import { limits } from '../limits.js';
 import type { InboxEntry } from '../protocol/inbox.js';
 import { filterText, type Request } from '../protocol.js';
+import { severally } from '../storage/severally.js';
 import type { Temporal } from './connection.js';
 import { SilentQueueError, UnreachableError, UsageError } from './errors.js';
 import { listExecutions, type Execution } from './executions.js';
@@ -40,16 +41,12 @@ export async function listRequests(temporal: Temporal): Promise<Inbox> {
       return [];
     }
   };
-  const entries: InboxEntry[] = [];
-  const runs = (await listOpenRuns(temporal)).values();
-  const drain = async (): Promise<void> => {
-    for (const execution of runs) {
-      if (!execution.memo.run) continue;
-      const { run_id, plan_id, goal, started_by } = summarize(execution);
-      for (const request of execution.memo.run.requests ?? (await ask(run_id)))
-        entries.push({ run_id, ...request, plan_id, goal, started_by });
-    }
+  const entriesOf = async (execution: Execution): Promise<InboxEntry[]> => {
+    if (!execution.memo.run) return [];
+    const { run_id, plan_id, goal, started_by } = summarize(execution);
+    const requests = execution.memo.run.requests ?? (await ask(run_id));
+    return requests.map((request) => ({ run_id, ...request, plan_id, goal, started_by }));
   };
-  await Promise.all(Array.from({ length: limits.client.inboxQueries }, drain));
+  const entries = (await severally(await listOpenRuns(temporal), entriesOf, limits.client.inboxQueries)).flat();
   return { entries: entries.sort((a, b) => Date.parse(a.opened_at) - Date.parse(b.opened_at)), unread };
 }

@@ -2,6 +2,7 @@
 import { limits } from '../limits.js';
 import { lockWorkflowId } from '../protocol/lock-id.js';
 import { filterText, type LockStatus, type LockWait, lockWorkflowType } from '../protocol.js';
+import { severally } from '../storage/severally.js';
 import { grpcFailure, grpcStatus, Temporal } from './connection.js';
 import { fetchDescription, latestExecution } from './executions.js';
 import { closed, queryOpen } from './queries.js';
@@ -17,17 +18,13 @@ export async function listLocks(temporal: Temporal): Promise<LockStatus[]> {
   const ids = await temporal.call(async ({ workflows }) => {
     const found = new Set<string>();
     for await (const { workflowId } of workflows.list({ query })) found.add(workflowId);
-    return found.values();
+    return [...found];
   });
-  const locks: LockStatus[] = [];
-  const drain = async (): Promise<void> => {
-    for (const id of ids) locks.push(...[(await statusOf(temporal, id)) ?? []].flat());
-  };
-  await Promise.all(Array.from({ length: limits.client.inboxQueries }, drain));
-  return locks.sort((a, b) => (a.name < b.name ? -1 : 1));
+  const locks = await severally(ids, (id) => statusOf(temporal, id), limits.client.inboxQueries);
+  return locks.filter((lock) => lock !== null).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-async function holderOf(temporal: Temporal, taskQueue: string, name: string): Promise<string | undefined> {
+async function lockHolder(temporal: Temporal, taskQueue: string, name: string): Promise<string | undefined> {
   try {
     const { memo } = (await fetchDescription(temporal, lockWorkflowId(taskQueue, name))).workflowExecutionInfo ?? {};
     return memo?.fields?.holder && (await temporal.decode<string>(memo.fields.holder));
@@ -47,6 +44,6 @@ export async function refreshHolders(
   if (waits.length === 0) return;
   const { taskQueue } = await latestExecution(temporal, runId);
   const names = [...new Set(waits.map(({ lock }) => lock))];
-  const holders = await Promise.all(names.map((name) => holderOf(temporal, taskQueue, name)));
+  const holders = await Promise.all(names.map((name) => lockHolder(temporal, taskQueue, name)));
   for (const wait of waits) wait.holder = holders[names.indexOf(wait.lock)] ?? wait.holder;
 }

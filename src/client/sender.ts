@@ -13,6 +13,7 @@ import {
   spellingOf,
 } from '../protocol.js';
 import { sign, type Signing } from '../signing/signatures.js';
+import { severally } from '../storage/severally.js';
 import type { Temporal } from './connection.js';
 import { noteKept, UsageError } from './errors.js';
 import { type Execution, findRun, isOpen } from './executions.js';
@@ -70,12 +71,11 @@ export class RunSender extends RunReader {
     const message = sendable(decision, 'decide');
     const execution = await findRun(this.temporal, this.id);
     const sent = requests.map((shown) => ({ shown, request_id: shown.id, token: randomUUID() }));
-    const unsent = sent.values();
-    const drain = async (): Promise<void> => {
-      for (const { shown, ...each } of unsent)
-        await this.signal(execution, 'decide', { ...message, ...each }, { shown });
-    };
-    await Promise.all(Array.from({ length: limits.approvalsAtOnce }, drain));
+    await severally(
+      sent,
+      ({ shown, ...each }) => this.signal(execution, 'decide', { ...message, ...each }, { shown }),
+      limits.approvalsAtOnce,
+    );
     try {
       const tooLate = { accepted: false, reason: tooLateFor(this.id, 'decide') };
       for (let hasEnded = false; ;) {

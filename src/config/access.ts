@@ -1,8 +1,8 @@
 /** The `secrets`, `http` and `github` sections: what tools may reach, and with which credentials. */
 import { z } from 'zod';
+import { glob } from '../plan/schema-fields.js';
 import { baseUrl, markdown, oneOrMore } from './fields.js';
 import { type Host, hostSchema } from './hosts.js';
-import { glob } from './policy.js';
 
 export interface Secret {
   name: string;

@@ -16,6 +16,7 @@ import { addressSchema, type ConfigInput, configSchema } from './schema.js';
 import { accountProblems, type ServerConfig, type User, type UserGroup } from './server.js';
 import { resolveStorage, type StorageConfig } from './storage.js';
 import { isPassedOn, type Trigger } from './triggers.js';
+import { variable } from './variable.js';
 
 export { ConfigError, type ConfigInput, configSchema };
 
@@ -143,12 +144,6 @@ function checkConfig(input: unknown, root: string): Config | Diagnostic[] {
 function folderProblems(field: string, folder: string | null): Diagnostic[] {
   if (folder === null || kindOf(folder) !== 'file') return [];
   return [makeDiagnostic('schema', [field], `The ${field} path ${folder} is a file.`, 'Name a folder.')];
-}
-
-/** Compose files and CI jobs pass an unset variable on as an empty one. */
-function variable(name: string): string | undefined {
-  const value = process.env[name];
-  return value === '' ? undefined : value;
 }
 
 function addressVariable(): string | undefined {

@@ -3,10 +3,9 @@ import { z } from 'zod';
 import { analyseExpression, parseDuration } from '../expression/index.js';
 import { ruleNames } from '../plan/check/expressions.js';
 import { rulesOf } from '../plan/compile.js';
-import { count, positiveDuration, ruleSchema } from '../plan/schema-fields.js';
+import { count, glob, positiveDuration, ruleSchema } from '../plan/schema-fields.js';
 import type { Rule } from '../protocol.js';
 import { checkReads, inAnyCase, markdown, oneOrMore, referencesIn, text } from './fields.js';
-import { glob } from './policy.js';
 
 export type PlannerConfig = ({ tool: string; model?: undefined } | { model: string; tool?: undefined }) & {
   /** Like `maxTokens`, it bounds one planning with all its repairs. */

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { analyseExpression, parseDuration } from '../expression/index.js';
 import { limits } from '../limits.js';
 import { budgetSchema } from '../plan/index.js';
-import { condition, quorumFields, quorumOf } from '../plan/schema-fields.js';
-import { type Ceilings, globForm, type Quorum } from '../protocol.js';
+import { condition, glob, quorumFields, quorumOf } from '../plan/schema-fields.js';
+import type { Ceilings, Quorum } from '../protocol.js';
 import { checkReads, markdown, oneOrMore } from './fields.js';
 
 /** The calls of the tools that match the glob `tool`, whose arguments meet the expression `when`. */
@@ -29,8 +29,6 @@ export interface Policy {
   trustedOutput: string[];
   targets: { tool: string; names: string[] }[];
 }
-
-export const glob = z.string().regex(globForm, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
 
 const names = new Map([['args', null]]);
 

@@ -52,7 +52,7 @@ function checkNative(answer: unknown, baseline: Baseline, given: Context): Check
   };
   if (saysDone(answer)) return checkDone(answer, baseline, context);
   const result = baseline.bound
-    ? checkBound(answer, baseline, context)
+    ? checkMachineWritten(answer, baseline, context)
     : checkPlan(wholePlan(answer, baseline), context);
   if (!result.checked) return result;
   const { root } = result.checked;
@@ -98,7 +98,7 @@ function wholePlan(answer: unknown, { source }: Baseline): unknown {
   return { ...answer, id: source.id, inputs: mergedInputs(source.inputs, answer.inputs) };
 }
 
-function checkBound(answer: unknown, baseline: Baseline, context: Context): CheckResult {
+function checkMachineWritten(answer: unknown, baseline: Baseline, context: Context): CheckResult {
   if (Array.isArray(answer)) return checkOver(baseline.source, { steps: answer }, context);
   if (isJsonObject(answer) && answer.steps !== undefined) return checkOver(baseline.source, answer, context);
   const unreadable = typeof answer === 'string' ? readDocument(answer, null).diagnostics : [];

@@ -2,13 +2,14 @@
 import { z } from 'zod';
 import { hasExpression, parseDuration } from '../expression/index.js';
 import { limits } from '../limits.js';
-import { accountName, type Quorum, triggerPrefix } from '../protocol.js';
+import { accountName, globForm, type Quorum, triggerPrefix } from '../protocol.js';
 import { about } from './about.js';
 
 export const name = z.string().min(1);
 export const count = z.int().min(1);
 export const jsonObject = z.record(z.string(), z.json());
 export const condition = z.union([z.string(), z.boolean()]);
+export const glob = z.string().regex(globForm, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
 export const lock = z.union([name, z.array(name)]);
 export const metadata = z.json().optional().describe('Free data, kept and not read.');
 export const onFailure = z.enum(['stop', 'continue', 'replan', 'escalate']);

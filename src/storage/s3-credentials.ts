@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { variable } from '../config/variable.js';
 import { limits } from '../limits.js';
 import { messageOf } from '../thrown.js';
 import { StorageError } from './error.js';
@@ -7,11 +8,6 @@ interface Keys {
   accessKeyId: string;
   secretAccessKey: string;
   sessionToken?: string;
-}
-
-export function variable(name: string): string | undefined {
-  const value = process.env[name];
-  return value === '' ? undefined : value;
 }
 
 /** AWS's chain keeps what it has found, and renews that before it expires. */

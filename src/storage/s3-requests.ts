@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { S3Config } from '../config/storage.js';
+import { variable } from '../config/variable.js';
 import { limits } from '../limits.js';
 import { proxiedFetch } from '../tools/http/proxied-fetch.js';
 import { StorageError } from './error.js';
-import { S3Credentials, variable } from './s3-credentials.js';
+import { S3Credentials } from './s3-credentials.js';
 
 export interface S3Request {
   method: 'GET' | 'PUT' | 'DELETE';

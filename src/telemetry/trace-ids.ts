@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
+import { LRUCache } from 'lru-cache';
 import { limits } from '../limits.js';
 import { type RunMemo, workflowType } from '../protocol.js';
 
@@ -21,7 +22,7 @@ export function traceOf(namespace: string, runId: string, startedAt: number): Tr
 
 /** An activity is not told when its run started, so Temporal is asked, once for each execution. */
 export class TraceFinder {
-  private readonly found = new Map<string, Promise<Trace>>();
+  private readonly found = new LRUCache<string, Promise<Trace>>({ max: limits.telemetry.rememberedExecutions });
 
   constructor(private readonly closed: AbortSignal) {}
 
@@ -35,8 +36,6 @@ export class TraceFinder {
     );
     asked.catch(() => this.found.delete(execution));
     this.found.set(execution, asked);
-    const [oldest = execution] = this.found.keys();
-    if (this.found.size > limits.telemetry.rememberedExecutions) this.found.delete(oldest);
     return asked;
   }
 }

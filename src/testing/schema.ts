@@ -1,8 +1,9 @@
 /** What a test says. Nothing here changes a value, so what passes is used as it was given. */
 import { z } from 'zod';
 import { analyseExpression, ExpressionError } from '../expression/index.js';
+import { glob } from '../plan/schema-fields.js';
 import { listOf, nameHint, quote } from '../plan/wording.js';
-import { globForm, isJsonObject, type Json, type JsonObject, runStatuses, stepStatuses } from '../protocol.js';
+import { isJsonObject, type Json, type JsonObject, runStatuses, stepStatuses } from '../protocol.js';
 
 const anyJson = z.custom<Json>();
 const object = z.custom<JsonObject>(isJsonObject, 'must be an object').meta({ title: 'object' });
@@ -163,7 +164,7 @@ const fields = {
 
 \`STEP/@undo\` is a step's undo. \`@judge\` or \`STEP/@judge\` is the model judge, whose output is an action or \`{action, feedback}\`. \`@planner\` or \`STEP/@planner\` is the planner, whose output is its answer, such as \`{steps}\`.`,
     ),
-  real: oneOrList(z.string().regex(globForm, 'must be a tool\'s name, with "*" as the only wildcard'))
+  real: oneOrList(glob)
     .nullish()
     .describe(
       'Tools, by name or glob, that are called for real where they have no mock. It covers only tools whose own `effect` is `read`, whatever a step says, and no undo or gated call.',

@@ -3,6 +3,7 @@
  * A call that may end a process is made in a side process, where it can harm no write.
  */
 import { setMaxListeners } from 'node:events';
+import { LRUCache } from 'lru-cache';
 import type { Job, JobListener, RunningJob, ToolDescription, ToolRunner } from '../catalog/catalog-tool.js';
 import type { ToolModules } from '../catalog/modules.js';
 import { type Config, ConfigError } from '../config/index.js';
@@ -35,7 +36,7 @@ class ToolProcesses implements ToolRunner {
   private readonly slots = new Slots(sideProcesses);
   private readonly closing = new AbortController();
   /** By idempotency key, so that a step's next attempt inherits them. */
-  private readonly setbacks = new Map<string, number>();
+  private readonly setbacks = new LRUCache<string, number>({ max: rememberedSetbacks });
 
   constructor(
     private readonly config: Config,
@@ -127,10 +128,7 @@ class ToolProcesses implements ToolRunner {
   }
 
   private setBack(task: Task, setbacks: number): void {
-    if (task.key === undefined) return;
-    this.setbacks.set(task.key, setbacks);
-    const [oldest = task.key] = this.setbacks.keys();
-    if (this.setbacks.size > rememberedSetbacks) this.setbacks.delete(oldest);
+    if (task.key !== undefined) this.setbacks.set(task.key, setbacks);
   }
 }
 

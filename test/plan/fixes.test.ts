@@ -52,8 +52,8 @@ test.each([
     'task: >-\n      One ${{ inputs.region }}\n    optional: true',
   ],
   [
-    "repeat: { while: 'True', max: 2 }\n    task: 'After ${previous.next}'",
-    "repeat: { while: 'True', max: 2 }\n    task: 'After ${{ previous.next }}'",
+    "repeat: { until: output }\n    task: 'After ${previous.next}'",
+    "repeat: { until: output }\n    task: 'After ${{ previous.next }}'",
   ],
   [
     "task: Count\n    judge: [{ when: error, action: retry, feedback: '{{ error_type }}: {{ error }}, for {{ goal }}' }]",

@@ -3,6 +3,7 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { optionalDateToTs } from '@temporalio/common/time';
 import { limits } from '../../limits.js';
 import { workflowType } from '../../protocol.js';
+import { severally } from '../../storage/severally.js';
 import { utcText } from '../../triggers/zone.js';
 import { UsageError } from '../errors.js';
 import { latestExecution } from '../executions.js';
@@ -22,13 +23,8 @@ function runIdAt(handle: ScheduleHandle, time: number): string {
 }
 
 async function timesWhere(times: number[], holds: (time: number) => Promise<boolean>): Promise<Set<number>> {
-  const found = new Set<number>();
-  const left = times.values();
-  const drain = async (): Promise<void> => {
-    for (const time of left) if (await holds(time)) found.add(time);
-  };
-  await Promise.all(Array.from({ length: limits.schedules.callsAtOnce }, drain));
-  return found;
+  const held = await severally(times, holds, limits.schedules.callsAtOnce);
+  return new Set(times.filter((_, index) => held[index]));
 }
 
 /** Says whether the time had no run. */

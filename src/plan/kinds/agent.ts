@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { didYouMean } from '../../expression/nearest.js';
 import { limits } from '../../limits.js';
-import { globForm, matches } from '../../protocol.js';
+import { matches } from '../../protocol.js';
 import { type CatalogView, findTool } from '../check/catalog.js';
 import type { Findings } from '../check/findings.js';
 import type { Path } from '../path.js';
@@ -12,13 +12,11 @@ import { quote } from '../wording.js';
 import type { Kind } from './kind.js';
 import { asking, type Question, questionFields, questionRules, questionSpellings } from './question.js';
 
-const glob = z.string().regex(globForm, 'must be a tool\'s name, with "*" as the only wildcard, such as git.*');
-
 const schema = z
   .strictObject({
     ...questionFields,
     tools: z
-      .union([z.array(glob), glob])
+      .union([z.array(field.glob), field.glob])
       .optional()
       .describe('The tools that it may call. "*" stands for any run of characters.'),
     plans: z

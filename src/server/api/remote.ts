@@ -1,9 +1,9 @@
 /** The other end of the API: has a server perform a command's operation, as the person who owns a token. */
-import { isIPv4 } from 'node:net';
 import { z } from 'zod';
 import { UnreachableError, UsageError } from '../../client/errors.js';
 import { connectionOptions } from '../../config/connection.js';
 import type { Config } from '../../config/index.js';
+import { isLoopback } from '../../config/server.js';
 import { limits, mebibytes } from '../../limits.js';
 import { localServerUrl } from '../../local/console.js';
 import { ForbiddenError, type Remote } from '../../operations/operation.js';
@@ -38,8 +38,7 @@ function listeningAt(config: Config): string {
 function serverUrl(config: Config): string {
   const url = config.server.url ?? localServerUrl(config) ?? listeningAt(config);
   const { protocol, hostname } = new URL(url);
-  const isLoopback = ['localhost', '[::1]'].includes(hostname) || (isIPv4(hostname) && hostname.startsWith('127.'));
-  if (protocol === 'https:' || isLoopback) return url;
+  if (protocol === 'https:' || isLoopback(hostname)) return url;
   throw unfitUrl(`DPLAN_TOKEN was not sent, since ${url} is plain http on a network. Set server.url to an https URL.`);
 }
 

@@ -7,7 +7,7 @@ import type { Env, Site, Visitor } from '../context.js';
 import { HttpError } from '../errors.js';
 import { SealedCookie } from './cookies.js';
 import { signInRoutes } from './routes.js';
-import { holderOf, readTokens } from './tokens.js';
+import { readTokens, tokenHolder } from './tokens.js';
 import { asVisitor, sessionSchema, visitorOf } from './visitors.js';
 
 export { checkOrigins, protectiveHeaders } from './origins.js';
@@ -31,7 +31,7 @@ export function createSignIn(site: Site): SignIn {
     // A proxy in front may use another scheme for itself.
     const [, token] = /^Bearer +(.*)$/i.exec(c.req.header('authorization') ?? '') ?? [];
     if (token !== undefined) {
-      const holder = holderOf(holders, token);
+      const holder = tokenHolder(holders, token);
       return holder ? asVisitor(holder.user) : 'No user has this token.';
     }
     const session = await sessions.read(c);

@@ -9,7 +9,7 @@ import { SealedCookie } from './cookies.js';
 import { linkPath, nameOnTicket } from './link.js';
 import { localPath, publicUrl } from './origins.js';
 import { checksSchema, Provider } from './provider.js';
-import { type Holder, holderOf } from './tokens.js';
+import { type Holder, tokenHolder } from './tokens.js';
 import { asVisitor, knownGroups, type Session, sessionOf, visitorOf } from './visitors.js';
 
 const callbackPath = '/auth/callback';
@@ -44,7 +44,7 @@ export function signInRoutes(site: Site, holders: Holder[], sessions: SealedCook
     .post('/auth/token', bounded, async (c) => {
       const pasted = pastedSchema.safeParse(await c.req.json().catch(() => null)).data;
       if (!pasted) throw new HttpError(400, 'bad_request', 'Send the token in JSON, as {"token": "…"}.');
-      const holder = holderOf(holders, pasted.token);
+      const holder = tokenHolder(holders, pasted.token);
       if (!holder) throw new HttpError(401, 'unauthenticated', 'No user has this token. Check that it is whole.');
       await admit(c, sessionOf(holder));
       return c.json({ ...asVisitor(holder.user), next: localPath(pasted.next) });

@@ -20,7 +20,7 @@ function faultOf(token: string, earlier: Holder[]): string | null {
   const least = limits.signIn.leastTokenCharacters;
   if (token.length < least) return `has fewer than ${least} characters`;
   if (/[^!-~]/.test(token)) return 'has a space or a character outside ASCII, which a header cannot carry';
-  const twin = holderOf(earlier, token);
+  const twin = tokenHolder(earlier, token);
   return twin ? `is also that of ${JSON.stringify(twin.user.name)}` : null;
 }
 
@@ -46,7 +46,7 @@ export function readTokens({ config, log }: Pick<Site, 'config' | 'log'>): Holde
 }
 
 /** Every digest is compared, so the time taken says nothing of any token. */
-export function holderOf(holders: Holder[], token: string): Holder | undefined {
+export function tokenHolder(holders: Holder[], token: string): Holder | undefined {
   const given = digestOf(token);
   return holders.filter(({ digest }) => timingSafeEqual(given, digest))[0];
 }

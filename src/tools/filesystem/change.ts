@@ -1,11 +1,12 @@
 /** The changes that file tools make. Each saves what was there before it touches anything. */
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { fromBase64 } from '../base64.js';
 import { cannot, readBytes, requireFile, statOrNull, writeAtomically } from './disk.js';
 import type { Encoding } from './read.js';
-import { isSaved, save, type Site } from './snapshot.js';
+import { type FileContext, isSaved, save } from './snapshot.js';
 
-export interface Change extends Site {
+export interface Change extends FileContext {
   given: string;
   /** Names the snapshot. It is the same for every attempt of a step. */
   id: string;
@@ -19,11 +20,9 @@ async function prepare(change: Change, entry: string, looksDone: boolean): Promi
   await fs.mkdir(path.dirname(entry), { recursive: true });
 }
 
-/** Node skips what is not base64, which would write a damaged file without a word. */
 function decode(given: string, content: string, encoding: Encoding): Buffer {
-  const bytes = Buffer.from(content, encoding);
-  const bare = (text: string): string => text.replace(/\s/g, '').replace(/={1,2}$/, '');
-  if (encoding === 'utf8' || bare(bytes.toString('base64')) === bare(content)) return bytes;
+  const bytes = encoding === 'utf8' ? Buffer.from(content) : fromBase64(content);
+  if (bytes) return bytes;
   throw cannot('write', given, 'the content is not base64. For text, leave out "encoding"', 'invalid_args');
 }
 

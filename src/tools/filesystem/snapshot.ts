@@ -32,7 +32,7 @@ const snapshotSchema = z.array(
 
 type Snapshot = z.output<typeof snapshotSchema>;
 
-export interface Site {
+export interface FileContext {
   config: Config;
   workspace: Workspace;
   store: Store;
@@ -46,7 +46,7 @@ async function absences(workspace: Workspace, entry: string): Promise<Snapshot> 
 }
 
 /** All that is at or under `top`, once it is known to be unprotected and small enough to save. */
-async function survey({ workspace, signal }: Site, top: string): Promise<Snapshot> {
+async function survey({ workspace, signal }: FileContext, top: string): Promise<Snapshot> {
   const { undoBytes, undoEntries } = limits.files;
   const found: Snapshot = [];
   const entries = [top];
@@ -78,11 +78,11 @@ async function survey({ workspace, signal }: Site, top: string): Promise<Snapsho
 }
 
 /** With `keepEarlier`, what an earlier attempt saved under this id stands, since that attempt may have made the change. */
-export async function save(site: Site, id: string, entry: string, keepEarlier: boolean): Promise<void> {
-  const { config, workspace, store, signal } = site;
+export async function save(context: FileContext, id: string, entry: string, keepEarlier: boolean): Promise<void> {
+  const { config, workspace, store, signal } = context;
   const cutter = new Cutter(config, id);
   const missing = await absences(workspace, entry);
-  const snapshot = missing.length > 0 ? missing : await survey(site, entry);
+  const snapshot = missing.length > 0 ? missing : await survey(context, entry);
   for (const item of snapshot) {
     if (item.kind !== 'file') continue;
     signal.throwIfAborted();
@@ -117,7 +117,7 @@ async function remove(entry: string, isParent: boolean): Promise<void> {
 }
 
 /** It may be repeated. Each path is checked again, since links may have changed. */
-export async function restore({ config, workspace, store, signal }: Site, id: string): Promise<void> {
+export async function restore({ config, workspace, store, signal }: FileContext, id: string): Promise<void> {
   const snapshot = snapshotSchema.parse(JSON.parse(new TextDecoder().decode(await load(store, `undo/${id}`))));
   const cutter = new Cutter(config, id);
   // A secret that has changed must stop the undo before it has restored a part.

@@ -1,6 +1,7 @@
 /** The request that a call's arguments describe, and the one that a redirect makes of it. */
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { isJsonObject, type Json, type JsonObject } from '../../protocol.js';
+import { fromBase64 } from '../base64.js';
 import { ToolError } from '../tool.js';
 import { charsetOf, encode, isCharset } from './charset.js';
 import { formOf } from './form.js';
@@ -56,7 +57,7 @@ export function requestOf(args: HttpArgs): HttpRequest {
   const usual = typeof body === 'string' ? 'text/plain; charset=utf-8' : 'application/json';
   const type = headers.get('content-type') ?? (isBytes ? 'application/octet-stream' : usual);
   headers.set('content-type', type);
-  return { ...request, body: isBytes ? fromBase64(body) : bytesOf(body, type) };
+  return { ...request, body: isBytes ? decoded(body) : bytesOf(body, type) };
 }
 
 /** A path or a query may hold part of a secret, which no mask would find. */
@@ -91,13 +92,9 @@ function bytesOf(body: Json, type: string): Buffer {
   return encode(typeof body === 'string' ? body : JSON.stringify(body), charset);
 }
 
-/** Node skips what is not base64, which would send damaged bytes without a word. */
-function fromBase64(body: Json): Buffer {
-  const bare = (text: string): string => text.replace(/\s/g, '').replace(/={1,2}$/, '');
-  if (typeof body === 'string') {
-    const bytes = Buffer.from(body, 'base64');
-    if (bare(bytes.toString('base64')) === bare(body)) return bytes;
-  }
+function decoded(body: Json): Buffer {
+  const bytes = typeof body === 'string' ? fromBase64(body) : null;
+  if (bytes) return bytes;
   throw invalid('The body is not base64. For text or JSON, leave out "body_encoding".');
 }
 
