@@ -56,8 +56,8 @@ test.each([
     "repeat: { until: output }\n    task: 'After ${{ previous.next }}'",
   ],
   [
-    "task: Count\n    judge: [{ when: error, action: retry, feedback: '{{ error_type }}: {{ error }}, for {{ goal }}' }]",
-    "task: Count\n    judge: [{ when: error, action: retry, feedback: '${{ error_type }}: ${{ error }}, for ${{ goal }}' }]",
+    "task: Count\n    judge: { rules: [{ when: error, action: retry, feedback: '{{ error_type }}: {{ error }}, for {{ goal }}' }] }",
+    "task: Count\n    judge: { rules: [{ when: error, action: retry, feedback: '${{ error_type }}: ${{ error }}, for ${{ goal }}' }] }",
   ],
 ])('mends %j', async (before, after) => {
   expect(await mended(plan(before))).toBe(plan(after));
