@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { planFolder } from '../catalog/plan-folder.js';
 import { loadConfig } from '../config/index.js';
-import { asPlan, type Document, readDocumentFile, unknownPlan } from '../plan/index.js';
+import { asPlan, type Document, type NamedPlans, readDocumentFile, unknownPlan } from '../plan/index.js';
 import { DocumentError } from './failure.js';
 
 export function isPlanModule(file: string): boolean {
@@ -28,6 +28,11 @@ export async function readPlanArgument(argument: string, readFile = readNamedAft
   if (config.temporal.address !== null) return undefined;
   const message = `There is no such file, and no plan is named ${JSON.stringify(argument)}.`;
   throw new DocumentError('invalid_plan', [{ ...unknownPlan(argument, plans), message }]);
+}
+
+/** The file of the named plan, if that is what the argument means, and else the argument. */
+export function fileMeantBy(argument: string, plans: NamedPlans): string {
+  return (meansFile(argument) ? null : plans.read(argument)?.file) ?? argument;
 }
 
 function meansFile(argument: string): boolean {

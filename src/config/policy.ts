@@ -202,7 +202,7 @@ export const aboutPolicy = {
     "be evaluated, the call waits. Gates and ceilings are fixed when a run's plan is checked.",
     '',
     'A `deny` or `approve` entry for `filesystem.read_file` or `filesystem.write_file` also holds for the table',
-    'tool that reads or writes. `http.get` with `save_to` must pass the policy twice: as itself, and as',
+    'tool that reads or writes. One of `trust` does not. `http.get` with `save_to` must pass the policy twice: as itself, and as',
     '`filesystem.write_file` with the file as `args.path`.',
     '',
     'An entry that matches no tool does nothing, so **a misspelt `deny` denies nothing**. `dplan validate`,',

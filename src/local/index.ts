@@ -183,7 +183,7 @@ async function revive(config: Config, options: StackOptions): Promise<Stack> {
   }
   // A server makes its namespace as it starts, and a worker serves one namespace.
   if (state.server && state.server.namespace !== config.temporal.namespace) {
-    if (isAlive(state.server)) await mayTakeOver(directory, state.server, profile, options);
+    if (isAlive(state.server)) await mayTakeOver(config, state.server, profile, options);
     await stopAll(directory);
   }
   const running = usableServer(state, config);
@@ -215,15 +215,22 @@ function liveWorker(directory: string): ProcessId | undefined {
 
 /** Says why if the answer is no, or if the open runs lose something by a yes. Throws if the command must not go on. */
 async function mayTakeOver(
-  directory: string,
+  config: Config,
   server: ServerRecord,
   next: Profile,
   { replace, onProgress }: StackOptions,
 ): Promise<boolean> {
+  const directory = dataDirectory(config);
   const last = readState(directory).profile;
   if (replace || !last) return true;
   const lastIsAlive = liveWorker(directory) !== undefined;
-  const objection = await objectionTo({ address: addressOf(server), last, next, lastIsAlive });
+  const objection = await objectionTo({
+    address: addressOf(server),
+    last,
+    next,
+    lastIsAlive,
+    hasTriggers: awaitsTriggers(config),
+  });
   if (objection) onProgress?.(objection.notice);
   return !objection?.keep;
 }
@@ -257,9 +264,12 @@ async function replaceWorker(
 ): Promise<ProcessId> {
   const directory = dataDirectory(config);
   const old = liveWorker(directory);
-  const mayBegin = (): Promise<boolean> => mayTakeOver(directory, server, profile, options);
+  const mayBegin = (): Promise<boolean> => mayTakeOver(config, server, profile, options);
   if (!(await mayBegin()) && old) return old;
   options.onProgress?.(announcement(readState(directory).profile, profile, old !== undefined));
+  for (const { env } of awaitsTriggers(config) ? config.secrets : [])
+    if (!process.env[env])
+      options.onProgress?.(`Warning: ${env} is not set, so a trigger's run cannot use that secret.`);
   const local = { ...config, temporal: { ...config.temporal, address: addressOf(server) } };
   const onSpawn = (starting: ProcessId): void => updateState(directory, { starting });
   // The old worker may have been given a run while the new one loaded.

@@ -14,6 +14,8 @@ interface Succession {
   last: Profile;
   next: Profile;
   lastIsAlive: boolean;
+  /** They will start runs with nobody there, on whatever worker is up. */
+  hasTriggers: boolean;
 }
 
 interface Objection {
@@ -22,16 +24,16 @@ interface Objection {
   notice: string;
 }
 
-/** Null if the new worker can do the open runs no harm. Throws if the command cannot go on with either worker. */
+/** Null if the new worker can do the open and the triggered runs no harm. Throws if the command cannot go on with either worker. */
 export async function objectionTo(succession: Succession): Promise<Objection | null> {
-  const { last, next, lastIsAlive } = succession;
+  const { last, next, lastIsAlive, hasTriggers } = succession;
   const lacking = Object.keys(next.variables).filter((name) => next.variables[name] === null && last.variables[name]);
   const isOther = isOtherConfig(last, next);
   if (!isOther && lacking.length === 0) return null;
   const open = await findOpenRun(succession);
-  if (open === null) return null;
+  if (open === null && (isOther || !hasTriggers)) return null;
 
-  const served = `Runs such as ${JSON.stringify(open)} are open`;
+  const served = open === null ? 'Triggers start runs here' : `Runs such as ${JSON.stringify(open)} are open`;
   const insist = '`dplan up --replace`';
   if (isOther) {
     throw new UsageError(

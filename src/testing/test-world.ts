@@ -81,11 +81,10 @@ export class TestWorld implements World {
     const names = [...this.catalog.tools.keys(), ...this.catalog.actions.keys()];
     const idle = [this.test.real ?? []].flat().filter((glob) => !names.some((name) => matches(glob, name)));
     return [
-      ...this.mocks
-        .unused()
-        .map(
-          ({ key, at }) => `No call used ${at === null ? 'the mock' : `entry ${at + 1} of the mock`} ${quote(key)}.`,
-        ),
+      ...this.mocks.unused().map(({ key, at }) => {
+        const hint = this.catalog.config.notify.some(({ tool }) => tool === key) ? ' A test sends no notices.' : '';
+        return `No call used ${at === null ? 'the mock' : `entry ${at + 1} of the mock`} ${quote(key)}.${hint}`;
+      }),
       ...idle.map((glob) => `No tool matches ${quote(glob)} under "real". ${nameHint(glob, names) ?? ''}`.trim()),
       ...this.people.unused(),
     ];

@@ -17,8 +17,9 @@ project.write('dplan.config.json', {
   },
 });
 
-test('validate warns of a trigger whose plan does not exist', async () => {
-  const { code, stderr } = await project.cli('validate', 'plans/asks.json');
+test('validate takes the name of a plan, and warns of a trigger whose plan does not exist', async () => {
+  const { code, stdout, stderr } = await project.cli('validate', 'asks');
+  expect(stdout).toContain('plans/asks.json: valid');
   expect([code, stderr]).toEqual([0, expect.stringMatching(/json:\d+:\d+ .*"hook" will fail.*Did you mean "asks"/s)]);
 });
 

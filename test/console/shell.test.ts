@@ -1,7 +1,7 @@
 // What surrounds every page: signing in and out, the theme, wrong addresses, and the way to the server.
 import { once } from 'node:events';
 import http from 'node:http';
-import { pipeline } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import Provider from 'oidc-provider';
 import { expect, onTestFinished, vi } from 'vitest';
 import { resolveConfig } from '../../src/config/index.js';
@@ -43,7 +43,7 @@ async function proxied(prefix) {
     if (!server) return response.destroy();
     const onward = http.request(server.url + url.slice(prefix.length), { method, headers, agent: false }, (reply) => {
       response.writeHead(reply.statusCode, reply.headers).flushHeaders();
-      pipeline(reply, response, () => undefined);
+      pipeline(reply, response).catch(() => reply.destroy());
     });
     request.pipe(onward.on('error', () => response.destroy()));
   });

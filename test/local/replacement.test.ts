@@ -62,9 +62,26 @@ test('`up --replace` insists, and with no run open any config may follow', async
   expect((await project.cli('up')).stderr).toContain('Replacing the worker: dplan.config.json takes the place of');
 });
 
-test('a run that opens while the new worker loads keeps its worker', async () => {
+test('with triggers and no open run, a shell that lacks a secret keeps the worker too', async () => {
   await project.cli('abort', 'open');
   await project.cli('wait', 'open', '--until', 'done');
+  const config = fs.readFileSync(path.join(project.dir, 'dplan.config.json'), 'utf8');
+  onTestFinished(() => void project.write('dplan.config.json', config));
+  const secrets = { SHOP_KEY: { tools: ['pay'] }, CHAT_URL: { tools: ['pay'] } };
+  const triggers = { yearly: { plan: 'pay', schedule: { cron: '0 0 29 2 *' } } };
+  project.write('dplan.config.json', { ...JSON.parse(config), secrets, triggers });
+  expect((await project.cli('up')).stderr.match(/Warning: \w+ is not set/g)).toEqual(['Warning: CHAT_URL is not set']);
+  const before = workerPid();
+
+  const { stderr } = await cli({ SHOP_KEY: '' }, 'up');
+
+  expect([stderr, workerPid()]).toEqual([
+    expect.stringMatching(/Keeping the worker. Triggers.*lacks SHOP_KEY/),
+    before,
+  ]);
+});
+
+test('a run that opens while the new worker loads keeps its worker', async () => {
   const before = workerPid();
   const waits = "import fs from 'node:fs'; while (!fs.existsSync('go')) await new Promise((r) => setTimeout(r, 20));";
   project.write('mock.mjs', `${waits} ${toolGiving('"mock"')}`);

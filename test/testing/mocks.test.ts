@@ -258,3 +258,8 @@ test.each([
     tested([step('fetch', 'read', { args: { n: 1 } })], options, { output: expr('steps.fetch.output') }),
   ).rejects.toThrow(message);
 });
+
+test('a mock for the tool of a notice is told that none is sent', async () => {
+  const options = { config: { notify: [{ tool: 't.write' }] }, mocks: { a: ok(), 't.write': ok() } };
+  await expect(tested([step('a', 'read')], options)).rejects.toThrow('A test sends no notices.');
+});

@@ -41,8 +41,8 @@ export const upCommand = defineCommand(
       "storage, AWS's.",
     'While a run is open, a command with another config file is refused with exit 2, also if the worker is down. ' +
       "A project's first `dplan.config.yaml` is not another.",
-    "While a run is open, a command that lacks one of the worker's variables leaves the old worker in place, with " +
-      'a notice. It is refused if that worker has another namespace, task queue or store. If the worker is down, a ' +
+    "While a run is open or the config has triggers, a command that lacks one of the worker's variables leaves " +
+      'the old worker in place, with a notice. It is refused if that worker has another namespace, task queue or store. If the worker is down, a ' +
       'new one starts, with a notice.',
     '`--replace` overrides both.',
   ])

@@ -11,7 +11,7 @@ export const validateCommand = defineCommand('validate', 'Check plans against th
   'dplan validate plans/*.yaml',
   'dplan validate release.yaml --fix',
 ])
-  .argument('<plans...>', 'JSON, YAML, TypeScript or JavaScript files, or - for standard input')
+  .argument('<plans...>', 'JSON, YAML, TypeScript or JavaScript files, names of plans, or - for standard input')
   .option('--fix', 'mend each fault that has one likely repair, in the file itself')
   .addOption(proseOption())
   .rules(
@@ -26,13 +26,17 @@ export const validateCommand = defineCommand('validate', 'Check plans against th
 
 async function validatePlans(files: string[], { prose, fix }: ProseOption & { fix?: boolean }): Promise<ExitCode> {
   if (fix && files.includes('-')) throw new ArgumentError('--fix changes files, so it cannot take standard input.');
-  const [{ withCatalog, perform, validate }, { asPlan, withProse }, { readDataOrModule }, { diagnosticLines }] =
-    await Promise.all([
-      import('../catalog.js'),
-      import('../../plan/index.js'),
-      import('../plan-argument.js'),
-      import('../views/diagnostics.js'),
-    ]);
+  const [
+    { withCatalog, perform, validate },
+    { asPlan, withProse },
+    { fileMeantBy, readDataOrModule },
+    { diagnosticLines },
+  ] = await Promise.all([
+    import('../catalog.js'),
+    import('../../plan/index.js'),
+    import('../plan-argument.js'),
+    import('../views/diagnostics.js'),
+  ]);
   const mending = fix ? await import('../mending.js') : null;
   return withCatalog(async (caller) => {
     async function check(read: Document): Promise<Diagnostic[]> {
@@ -43,7 +47,7 @@ async function validatePlans(files: string[], { prose, fix }: ProseOption & { fi
     }
 
     let exit: ExitCode = exitCodes.ok;
-    for (const file of files) {
+    for (const file of files.map((given) => fileMeantBy(given, caller.catalog.checkContext.plans))) {
       const read = await readDataOrModule(file);
       const { document = read, fixed } = (await mending?.mendFile(file, read, check)) ?? {};
       const diagnostics = await check(document);
