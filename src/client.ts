@@ -81,6 +81,9 @@ export async function connectAs(
 /**
  * Starts, reads and steers runs. An idle client does not keep the process alive.
  *
+ * It talks to Temporal directly and does not read `DPLAN_TOKEN`, so it cannot answer a gate that has `approvers`,
+ * `count` or `not_starter`. Use [the HTTP API](api.md) for that.
+ *
  * A run that fails is no error: read `status` and `error` in its report.
  */
 export class PlanClient {

@@ -85,6 +85,7 @@ const aboutScheme = {
     'body.',
     "- `slack`: `X-Slack-Signature` and `X-Slack-Request-Timestamp`, with the app's signing secret. A copy has the",
     "same `event_id`, or else body. The URL challenge is answered, and a click's `payload` is the body itself.",
+    'An event is in `trigger.body.event`, and a slash command has `trigger.body.command` and `trigger.body.text`.',
     'Slack wants 200 for a command or a click, and may show an error for the 202 although the run has started. Have',
     "the plan answer to the body's `response_url`.",
     '- `standard`: [Standard Webhooks](https://www.standardwebhooks.com), with a secret of `whsec_` and base64. A',

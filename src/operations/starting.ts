@@ -56,7 +56,7 @@ export const resume = runOperation({
     plan: plan.optional(),
     inputs,
     spelling,
-    from: z.string().optional().describe('A step to redo, with all that needs it. Not for an agent.'),
+    from: z.string().optional().describe('A step to redo, with all that needs it. Not for the role `agent`.'),
     reason,
     asked_at: z.iso.datetime().optional().describe('An equal resume that was sent since is followed, not repeated.'),
   }),

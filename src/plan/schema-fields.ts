@@ -76,7 +76,7 @@ export const subPlanFields = z.strictObject({
         'The text of `--input` stays text if the input\'s type takes it, so `version=1.10` is `"1.10"`. For any other type it is read as JSON. An input with no type stays text, unless a default that is not text, or a bound such as `minimum`, implies a type.',
         'For an input that may be a `boolean`, `true` and `false` in any letter case are never text. Values from an inputs file or a program already have types, and are not converted.',
         'All text but the empty one is true. So where an input with no type stands bare in a condition, also in a sub-plan, the texts `false`, `no`, `off` and `0` are refused. YAML reads an unquoted `no` or `off` as text. Declare a `boolean` or a `string`, or compare the input.',
-        'A resume may change an input that no kept step has read. A step is kept if it completed or was rejected, or if its write took effect or is in doubt, and it has read each input that its own fields name. Redo such a step with `--from`. An agent may not change inputs.',
+        'A resume may change an input that no kept step has read. A step is kept if it completed or was rejected, or if its write took effect or is in doubt, and it has read each input that its own fields name. Redo such a step with `--from`. An assistant or a caller with the role `agent` may not change inputs.',
         'A corrected plan may give an input another default. The run then warns of a kept step that read the old one.',
       ]),
     ),

@@ -220,7 +220,7 @@ export const commonFields = z.strictObject({
     .meta(
       about('The call that reverses this step in a rollback.', [
         "It passes the policy's gate, unless an approval of the step showed it. A quorum in the policy always asks.",
-        'Without it, a rollback uses the undo that the tool registered with `ctx.undoWith`, if any. That is not gated.',
+        'Without it, a rollback uses the undo that the tool registered with `ctx.undoWith`, if any. That is not gated, except by a quorum in the policy.',
         'With `also_failed`, it also runs if the step made a call and did not complete. `output` may then be `null`.',
         'An undo is retried, or falls into doubt, like any call of its tool.',
       ]),

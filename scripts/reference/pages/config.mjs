@@ -35,7 +35,8 @@ An unknown field is refused with its line, and the command exits with 2. A durat
 
 const variables = {
   DPLAN_CONFIG: 'The config file, which must exist.',
-  DPLAN_TOKEN: "A user's token. What a command starts, changes or decides then goes through the server, in their name.",
+  DPLAN_TOKEN:
+    "A user's token. What a command starts, changes or decides then goes through the server, in their name. That is the one at `server.url`, or else the local stack's, or on a cluster the one at `server.listen`. The library does not read it.",
   DPLAN_IDLE_SECONDS: 'How long the local stack stays up with nothing to do. Default: 1800. With 0 it stays up.',
   DPLAN_TEMPORAL_CLI: 'The `temporal` binary for the local stack.',
   'TEMPORAL_ADDRESS TEMPORAL_NAMESPACE': 'The cluster and the namespace.',
@@ -58,8 +59,8 @@ Temporal's variables beat the config, which beats a profile. An empty one counts
 only if \`TEMPORAL_PROFILE\` or \`TEMPORAL_CONFIG_FILE\` is set, so a default profile never moves a local project onto a
 cluster. Its namespace is used while the config's is \`default\`. The local stack gets no keys, certificates or headers.
 
-A proxy serves \`http.*\`, \`github.*\`, models, MCP servers over HTTP and the S3 store, but never for loopback. The
-lower-case names work too, and go first.`;
+A proxy serves \`http.*\`, \`github.*\`, models, MCP servers over HTTP, the S3 store, sign-in through a provider and
+commands with \`DPLAN_TOKEN\`, but never for loopback. The lower-case names work too, and go first.`;
 
 /** Zod leaves out the choices and the default of a value that is transformed. */
 function override({ zodSchema, jsonSchema }) {

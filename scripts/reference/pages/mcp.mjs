@@ -59,7 +59,7 @@ and join the texts. If \`format\` is \`json\`, parse the result. Lists of tools 
 - It cannot set \`rerun\` on a step, in a sub-plan either. Such a plan is refused, with a diagnostic at that field.
 - Of the requests, it answers only tasks. It cannot send an event, or pause or unpause a run.
 - What it sends is recorded with \`by: agent\`. With \`DPLAN_TOKEN\` it is recorded under the token's name, and the
-  assistant may change only the runs that were started under that name.
+  assistant may change only the runs that were started under that name. These bounds hold whatever the token's role.
 
 ## Dialogs
 

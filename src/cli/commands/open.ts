@@ -11,7 +11,8 @@ export const openCommand = defineCommand('open', 'Open the console in a browser,
 ])
   .argument('[run]', 'go to the page of this run')
   .rules(
-    'On the local stack, the link signs you in. With a cluster, it leads to `server.url`.',
+    "On the local stack, the link signs you in as an operator, under your OS user's name. Anyone who has it and can " +
+      'reach the port may use it for 15 minutes, so keep it out of shared logs. With a cluster, it leads to `server.url`.',
     'With `--json`, no browser is started.',
   )
   .details('The console', [

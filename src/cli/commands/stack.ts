@@ -79,7 +79,9 @@ export const upCommand = defineCommand(
       "`conda`. Failing that, Temporal's SDK downloads it, by a route that has not been tested against the download " +
       'site.',
   ])
-  .printsJson('`{address, ui_url, console_url, pids: {server, worker, console}}`.')
+  .printsJson(
+    '`{address, ui_url, console_url, pids: {server, worker, console}}`. `console_url` signs in whoever has it.',
+  )
   .action(action(up));
 
 export const downCommand = defineCommand('down', 'Drain and stop the local stack; open runs go on at the next start', [
