@@ -72,7 +72,7 @@ export const resolveCommand = decisionCommand('resolve', 'Answer a task or an es
   .rules(
     'Give exactly one of `--output`, `--accept`, `--retry`, `--fail` and `--replan`.',
     "`--output` must meet the step's `expect` and its tool's output schema. Text needs JSON's quotes: `'\"done\"'`. " +
-      '`--accept` takes the output that the step has without that check, or `null` if it has none.',
+      '`--accept` hands in `null` if the step has no output, and for an escalation it skips that check.',
     '`--fail` makes your `--reason` the error of a task, and `on_failure` then applies. For an escalation it ' +
       'stops the run.',
     'For a write in doubt, look at the system that it wrote to. Complete the step if the write happened, and ' +
