@@ -158,7 +158,7 @@ export const commonFields = z.strictObject({
       about('Repeat a read until a condition holds of its output.', [
         'Every poll has the same arguments. Between polls the step sleeps on a durable timer, so it may wait for days.',
         '`timeout` counts from the first unmet poll. The last poll is made at the deadline, and if that is unmet too, the step fails as `timeout`.',
-        'Unmet polls spend no attempt. One that throws does, and one that returns starts the count again, so only errors in a row fail the step. An attempt that a judge sent back stays spent.',
+        'Unmet polls spend no attempt. One that throws does, and is retried as any read is: a missing file or a 404 only if the step has a `retry`. One that returns starts the count again. An attempt that a judge sent back stays spent.',
         "A `when` that cannot be evaluated fails the step. Write `output.get('state')` for a key that appears late.",
       ]),
     ),

@@ -91,6 +91,13 @@ test("the approval of a planner's new plan shows the change first, however long 
   expect(text).toContain('dplan approve r replan@2');
 });
 
+test("a step's long undo does not hide its own call", () => {
+  const undo = { tool: 'shell.run', args: { argv: Array.from({ length: 50 }, (_, n) => `--undo-${n}`) } };
+  const action = { plan: { steps: [{ id: 'ship', undo, tool: 'shell.run', args: { command: 'make release' } }] } };
+  const text = requestLines('r', request({ kind: 'approval', tool: null, args: null, action })).join('\n');
+  expect(text).toMatch(/1\. ship:[^]*make release[^]*1\. ship, to undo it:[^]*--undo-0/);
+});
+
 test('a result names the criteria, what was not undone and what was spent', () => {
   const steps = [
     { id: 'a', undo: { status: 'completed', error: null } },

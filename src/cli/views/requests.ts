@@ -96,20 +96,23 @@ function quorumText({ approvers, count, excluded, approved_by }: QuorumGate): st
   return describeQuorum(approvers, count) + others + so;
 }
 
-/** Each step of a plan is cut by itself, with its arguments last, so that none hides what another calls. */
+/** Each step of a plan, and each undo, is cut by itself, with its arguments last, so that none hides what another calls. */
 function actionLines(action: JsonObject, whole: string | undefined): string[] {
   const { plan, added, changed, dropped, ...rest } = action;
   if (!isJsonObject(plan) || !Array.isArray(plan.steps)) return entries('Action', action, whole);
   const change = { added: idsIn(added), changed: idsIn(changed), dropped: idsIn(dropped) };
-  const steps = plan.steps.filter(isJsonObject).map(({ id, tool = null, args = null, ...fields }, index) => {
-    const name = typeof id === 'string' ? id : 'step';
-    const mark = (['added', 'changed'] as const).find((how) => change[how].has(name));
-    const title = `${index + 1}. ${name}${mark ? ` (${mark})` : ''}`;
-    return { mark, entry: [title, withoutNulls({ tool, ...fields, args })] as const };
-  });
+  const steps = plan.steps
+    .filter(isJsonObject)
+    .map(({ id, tool = null, args = null, undo = null, ...fields }, index) => {
+      const name = typeof id === 'string' ? id : 'step';
+      const mark = (['added', 'changed'] as const).find((how) => change[how].has(name));
+      const title = `${index + 1}. ${name}${mark ? ` (${mark})` : ''}`;
+      const parts = { [title]: withoutNulls({ tool, ...fields, args }), [`${index + 1}. ${name}, to undo it`]: undo };
+      return { mark, parts: Object.entries(withoutNulls(parts)) };
+    });
   const listed = (label: string, isMarked: boolean): string[] => {
     const chosen = steps.filter(({ mark }) => (mark !== undefined) === isMarked);
-    return entries(label, Object.fromEntries(chosen.map(({ entry }) => entry)), whole);
+    return entries(label, Object.fromEntries(chosen.flatMap(({ parts }) => parts)), whole);
   };
   const named = (label: string, ids: Set<string>): string[] => field(label, [...ids].join(', ') || null, whole);
   return [
