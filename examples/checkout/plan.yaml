@@ -1,5 +1,5 @@
 id: checkout
-goal: Report on the history, the dependencies and the docs of this checkout
+goal: Report on the history, the dependencies and the guides of this checkout
 
 inputs:
   report: examples/checkout/out/report.md
@@ -12,7 +12,7 @@ steps:
     args: { path: package.json }
   - id: docs
     tool: filesystem.list_directory
-    args: { path: docs }
+    args: { path: docs/guides }
   - id: history
     tool: git.log
     args: { limit: 5 }
@@ -22,7 +22,7 @@ steps:
   - id: pages
     for_each: "[entry.name for entry in steps.docs.output.entries if entry.name.endswith('.md')]"
     tool: filesystem.read_file
-    args: { path: 'docs/${{ item }}' }
+    args: { path: 'docs/guides/${{ item }}' }
 
   - id: save
     tool: filesystem.write_file
@@ -40,7 +40,7 @@ steps:
 
         ${{ '\n'.join('- ' + name + ' ' + version for name, version in from_json(steps.manifest.output.content).dependencies.items()) }}
 
-        ## Docs
+        ## Guides
 
         ${{ '\n'.join('- ' + page.path + ': ' + str(len(page.content.split())) + ' words' for page in steps.pages.output) }}
 

@@ -32,7 +32,7 @@ test('the report is written with or without a git history', async () => {
       overlapping: ['manifest', 'docs', 'history', 'pages'],
     });
   });
-  expect(text).toMatch(/no git history[^]*- zod [^]*- docs\/plans\.md: \d+ words/);
+  expect(text).toMatch(/no git history[^]*- zod [^]*- docs\/guides\/plans\.md: \d+ words/);
   const identity = ['-c', 'user.name=ops', '-c', 'user.email=ops@example.com', '-c', 'commit.gpgsign=false'];
   execFileSync('git', ['init', '--quiet'], { cwd: project.root });
   execFileSync('git', [...identity, 'commit', '--allow-empty', '--message=Start'], { cwd: project.root });
