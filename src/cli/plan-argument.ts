@@ -30,9 +30,9 @@ export async function readPlanArgument(argument: string, readFile = readNamedAft
   throw new DocumentError('invalid_plan', [{ ...unknownPlan(argument, plans), message }]);
 }
 
-/** The file of the named plan, if that is what the argument means, and else the argument. */
-export function fileMeantBy(argument: string, plans: NamedPlans): string {
-  return (meansFile(argument) ? null : plans.read(argument)?.file) ?? argument;
+/** The named plan as a run would read it, if that is what the argument means. */
+export function planNamedBy(argument: string, plans: NamedPlans): Document | undefined {
+  return meansFile(argument) ? undefined : plans.read(argument);
 }
 
 function meansFile(argument: string): boolean {

@@ -23,6 +23,12 @@ test('validate takes the name of a plan, and warns of a trigger whose plan does 
   expect([code, stderr]).toEqual([0, expect.stringMatching(/json:\d+:\d+ .*"hook" will fail.*Did you mean "asks"/s)]);
 });
 
+test('validate refuses a name that two files hold, as a run does', async () => {
+  for (const file of ['plans/twice.json', 'plans/twice.yaml']) project.write(file, { steps: [] });
+  const { code, stdout } = await project.cli('validate', 'twice');
+  expect([code, stdout]).toEqual([2, expect.stringContaining('Several files hold the plan "twice"')]);
+});
+
 test.each([
   [['leap'], /Say what to do/],
   [['leap', '--now', '--pause'], /cannot be used with/],

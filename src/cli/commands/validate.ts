@@ -29,7 +29,7 @@ async function validatePlans(files: string[], { prose, fix }: ProseOption & { fi
   const [
     { withCatalog, perform, validate },
     { asPlan, withProse },
-    { fileMeantBy, readDataOrModule },
+    { planNamedBy, readDataOrModule },
     { diagnosticLines },
   ] = await Promise.all([
     import('../catalog.js'),
@@ -47,8 +47,11 @@ async function validatePlans(files: string[], { prose, fix }: ProseOption & { fi
     }
 
     let exit: ExitCode = exitCodes.ok;
-    for (const file of files.map((given) => fileMeantBy(given, caller.catalog.checkContext.plans))) {
-      const read = await readDataOrModule(file);
+    for (const given of files) {
+      const named = planNamedBy(given, caller.catalog.checkContext.plans);
+      const file = named?.file ?? given;
+      // A named plan has been given an id, and `--fix` needs it as it was written.
+      const read = named?.diagnostics.some(isError) ? named : await readDataOrModule(file);
       const { document = read, fixed } = (await mending?.mendFile(file, read, check)) ?? {};
       const diagnostics = await check(document);
       const errors = diagnostics.filter(isError).length;
