@@ -1,4 +1,4 @@
-/** What a sender knows of its values that JSON cannot carry, and the one rule on inputs that needs no schema. */
+/** What a sender knows of its values that JSON cannot carry, and the rules on inputs that need no schema. */
 import { type Json, type JsonObject, own } from './json.js';
 
 /** An unquoted number that does not print as it was written, such as `3.10` or `01234`. */
@@ -16,6 +16,12 @@ export type Spelling = {
 export function spellingOf(spelling: Spelling = {}): Spelling | undefined {
   const parts = Object.entries(spelling).filter(([, part]: [string, unknown[] | undefined]) => part?.length);
   return parts.length > 0 ? Object.fromEntries(parts) : undefined;
+}
+
+/** A plan's `inputs` as a list of declarations, in whichever form they were written. */
+export function inputsAsList(inputs: Json[] | JsonObject): Json[] {
+  if (Array.isArray(inputs)) return inputs;
+  return Object.entries(inputs).map(([name, value]) => ({ name, ...(value !== null && { default: value }) }));
 }
 
 /** Text that people mean as false. Like all text that is not empty, it is true. */

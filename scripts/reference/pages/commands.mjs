@@ -1,7 +1,7 @@
 import { declaredCommands } from '../../../dist/cli/declared-commands.js';
 import { exitMeanings } from '../../../dist/cli/exit.js';
 import { commandGroups } from '../../../dist/cli/program.js';
-import { code, table } from '../markdown.mjs';
+import { bullets, code, table } from '../markdown.mjs';
 
 export const title = 'Commands';
 export const source = 'the commands in src/cli/commands/ and src/operations/';
@@ -29,8 +29,6 @@ const groupRules = {
 
 [How a run works](../concepts/runs.md) says when each kind of request opens.`,
 };
-
-const list = (items) => items.map((item) => `- ${item}`).join('\n');
 
 /** The help writes flags bare, and `*` as itself. */
 const sentence = (text) =>
@@ -70,9 +68,9 @@ function section(command) {
     `${command.description()}.`,
     ['```sh', ...examples, '```'].join('\n'),
     rows.length > 0 && table(['Argument', 'Meaning'], rows),
-    list(rules),
+    bullets(rules),
     json && `**With \`--json\`:** ${json}`,
-    ...[...details].flatMap(([topic, items]) => [`**${topic}**`, list(items)]),
+    ...[...details].flatMap(([topic, items]) => [`**${topic}**`, bullets(items)]),
   ].filter(Boolean);
 }
 
@@ -81,7 +79,7 @@ export function sections() {
   const link = (command) => `[${code(command.name())}](#${command.name()})`;
   return [
     introduction,
-    list(groups.map(([group, commands]) => `${group}: ${commands.map(link).join(', ')}`)),
+    bullets(groups.map(([group, commands]) => `${group}: ${commands.map(link).join(', ')}`)),
     common,
     '## Exit codes',
     table(['Code', 'Meaning'], Object.entries(exitMeanings)),

@@ -4,12 +4,11 @@ import { kindNames, kinds } from '../../../dist/plan/kinds/index.js';
 import { aliases } from '../../../dist/plan/rewrite.js';
 import { planSchema, stepSchema } from '../../../dist/plan/schema.js';
 import { fieldSections } from '../fields.mjs';
-import { code, table } from '../markdown.mjs';
+import { bullets, code, table } from '../markdown.mjs';
 
 export const title = 'Plan reference';
 export const source = 'the schemas in src/plan';
 
-const bullets = (items) => items.map((item) => `- ${item}`).join('\n');
 const codes = (names) => names.map(code).join(', ');
 const links = (names) => names.map((name) => `[${code(name)}](#${name})`).join(', ');
 const count = (number) => number.toLocaleString('en-US');

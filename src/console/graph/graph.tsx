@@ -90,7 +90,7 @@ function Canvas({ steps, selected, focus, onSelect, onFold }: Props): ReactNode 
     target: to,
     zIndex: 2 * depth,
     data: { points, isAcross: layout?.isAcross },
-    ariaLabel: `${byId.get(to)?.id} needs ${byId.get(from)?.id}`,
+    ariaLabel: `${to} needs ${from}`,
   }));
 
   return (

@@ -1,5 +1,5 @@
 /** A plan's `inputs`, in either form: a mapping of defaults, or a list of declarations. */
-import { isJsonObject, type Json, type JsonObject } from '../../protocol.js';
+import { inputsAsList, isJsonObject, type Json, type JsonObject } from '../../protocol.js';
 
 export interface Declaration {
   name: string;
@@ -44,11 +44,6 @@ export function defaultsOf(declarations: Declarations): JsonObject {
   return Object.fromEntries([...declarations].map(([name, { fallback = null }]) => [name, fallback]));
 }
 
-function asList(inputs: Json[] | JsonObject): Json[] {
-  if (Array.isArray(inputs)) return inputs;
-  return Object.entries(inputs).map(([name, value]) => ({ name, ...(value !== null && { default: value }) }));
-}
-
 /** A revision's inputs, with those of the earlier plan that it does not declare again. */
 export function mergedInputs(earlier: Json | undefined, given: Json | undefined): Json | undefined {
   const revised = given ?? {};
@@ -57,5 +52,5 @@ export function mergedInputs(earlier: Json | undefined, given: Json | undefined)
   const again = declarationsIn(revised);
   const isLeft = (entry: Json): boolean =>
     isJsonObject(entry) && typeof entry.name === 'string' && !again.has(entry.name);
-  return [...asList(revised), ...asList(earlier).filter(isLeft)];
+  return [...inputsAsList(revised), ...inputsAsList(earlier).filter(isLeft)];
 }
